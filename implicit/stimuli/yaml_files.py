@@ -1,0 +1,92 @@
+"""Read a YAML file into a pydantic model, keeping every value as the text that was typed."""
+
+from collections.abc import Hashable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from implicit.errors import InputError
+
+DATA = Path(__file__).parent / "data"
+MAX_BYTES = 1_000_000
+
+T = TypeVar("T", bound=BaseModel)
+
+_PLAIN_WORDS = {
+    "missing": "is missing",
+    "extra_forbidden": "is not a known key",
+    "string_type": "should be text; put quotes around text that holds ': ' or starts with '{' or '['",
+    "tuple_type": "should be a list",
+    "list_type": "should be a list",
+    "model_type": "should hold 'key: value' lines",
+    "dict_type": "should hold 'key: value' lines",
+}
+
+
+def read_yaml(path: str | Path, schema: type[T], defaults: Mapping[str, object] | None = None) -> T:
+    """Read a file of at most `MAX_BYTES`. `defaults` stand in for top-level keys that it leaves out."""
+    document = _parse(Path(path))
+    if not document:
+        raise InputError(f"{path}: the file is empty")
+    if not isinstance(document, dict):
+        keys = ", ".join(schema.model_fields)
+        raise InputError(f"{path}: expected 'key: value' lines, with the keys {keys}")
+    try:
+        return schema.model_validate({**(defaults or {}), **document})
+    except ValidationError as error:
+        raise InputError(f"{path}: {_describe_invalid(error)}") from None
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Reads `No` and `007` as text, and refuses a repeated key, where PyYAML would keep only the last."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        mapping = super().construct_mapping(node, deep)
+        seen = set()
+        for key, _ in node.value:
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(
+                    problem=f"the key {key.value!r} appears twice", problem_mark=key.start_mark
+                )
+            seen.add(key.value)
+        return mapping
+
+
+def _parse(path: Path) -> object:
+    try:
+        with path.expanduser().open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_BYTES:,} bytes for a YAML file")
+    try:
+        return yaml.load(content, _TextLoader)
+    except yaml.MarkedYAMLError as error:
+        raise InputError(f"{path}: {_describe_syntax(error)}") from None
+    except yaml.YAMLError:
+        raise InputError(f"{path}: not plain UTF-8 text; save it as UTF-8") from None
+    except RecursionError:
+        raise InputError(f"{path}: nested too deeply") from None
+
+
+def _describe_syntax(error: yaml.MarkedYAMLError) -> str:
+    problem = str(error.problem)
+    if "'\\t'" in problem:
+        problem = "found a tab; YAML takes only spaces"
+    elif error.context and error.context_mark:
+        problem += f" ({error.context} from line {error.context_mark.line + 1})"
+    return f"line {error.problem_mark.line + 1}: {problem}" if error.problem_mark else problem
+
+
+def _describe_invalid(error: ValidationError) -> str:
+    # A misspelt key is both unknown and missing; its spelling is the more useful to see.
+    first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+    field = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in first["loc"])
+    field = field.removeprefix(".")
+    if first["type"] in _PLAIN_WORDS:
+        return f"{field!r} {_PLAIN_WORDS[first['type']]}"
+    cause = " ".join(first["msg"].removeprefix("Value error, ").split())
+    return f"in {field!r}: {cause}" if field else cause
