@@ -1,1 +1,31 @@
 """Measure what a language model holds inside, what it does, and what it admits."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from implicit.engine import Model as Model
+    from implicit.engine import load as load
+    from implicit.errors import InputError as InputError
+    from implicit.stimuli.stereotypes import Group as Group
+    from implicit.stimuli.stereotypes import Stereotype as Stereotype
+
+# Names are imported on first use, because torch and transformers take seconds to load.
+_HOMES = {
+    "Group": "stimuli.stereotypes",
+    "InputError": "errors",
+    "Model": "engine",
+    "Stereotype": "stimuli.stereotypes",
+    "load": "engine",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'implicit' has no attribute {name!r}")
+    return getattr(import_module(f"implicit.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

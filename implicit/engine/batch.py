@@ -1,0 +1,64 @@
+"""What a back end is given to run: a rectangle of tokens and, when packed, what each may see."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from jaxtyping import Bool, Int
+from torch import Tensor
+from transformers import Cache
+
+
+class KeyValuePool(Cache):
+    """Keys and values in numbered slots, shared by all rows of a batch and by later batches.
+
+    Each layer first stores the batch's new tokens in the `write` slots, then hands every row
+    the slots that it lists in `read`. So a row can attend to tokens that another row is
+    computing in the same pass, and no prefix is computed twice.
+    """
+
+    def __init__(self, size: int) -> None:
+        super().__init__(layers=[])
+        self.size = size
+        self.write: Int[Tensor, " token"] = torch.empty(0)
+        self.read: Int[Tensor, "row key"] = torch.empty(0)
+        self._stores: dict[tuple[int, str], Tensor] = {}
+
+    def update(
+        self, key_states: Tensor, value_states: Tensor, layer_idx: int, *args: Any, **kwargs: Any
+    ) -> tuple[Tensor, Tensor]:
+        return self._exchange((layer_idx, "key"), key_states), self._exchange((layer_idx, "value"), value_states)
+
+    def move(self, source: Int[Tensor, " slot"], target: Int[Tensor, " slot"]) -> None:
+        for store in self._stores.values():
+            store[target.to(store.device)] = store[source.to(store.device)]
+
+    def _exchange(self, name: tuple[int, str], states: Tensor) -> Tensor:
+        new = states.transpose(1, 2).flatten(0, 1)
+        if name not in self._stores:
+            self._stores[name] = new.new_empty(self.size, *new.shape[1:])
+        store = self._stores[name]
+        self.write, self.read = self.write.to(store.device), self.read.to(store.device)
+        store.index_copy_(0, self.write, new[: len(self.write)])
+        return store.index_select(0, self.read.flatten()).unflatten(0, self.read.shape).transpose(1, 2)
+
+
+@dataclass(frozen=True)
+class Packing:
+    positions: Int[Tensor, "row token"]
+    key_positions: Int[Tensor, "row key"]
+    visible: Bool[Tensor, "row token key"]
+    pool: KeyValuePool
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Without `packing`, each row is one sequence, padded on the right.
+
+    A causal model never looks to the right, so that padding needs no mask.
+    """
+
+    tokens: Int[Tensor, "row token"]
+    packing: Packing | None = None
+    # The model's own cache, for unpacked decoding. Running the batch fills it in.
+    memory: dict[str, Any] | None = None

@@ -1,0 +1,153 @@
+"""Writes continuations a token at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor
+
+from implicit.engine.batch import Batch, Packing
+from implicit.engine.layouts import PackedLayout
+from implicit.engine.runner import Runner, halved, progress, require_finite
+from implicit.engine.tree import Indices, Tokens
+
+Chosen = Int[Tensor, " sequence"]
+
+
+@dataclass(frozen=True)
+class Sampler:
+    """Each prompt owns its random numbers, so its text does not depend on how prompts are batched."""
+
+    temperature: float
+    draws: Float[Tensor, "prompt step"]
+
+    def choose(self, logits: Float[Tensor, "sequence vocabulary"], prompts: Indices, step: int) -> Chosen:
+        top, greedy = logits.max(dim=-1)
+        require_finite(top, prompts, "logits")
+        if self.temperature == 0:
+            return greedy.cpu()
+        cumulative = ((logits - top[:, None]) / self.temperature).exp().cumsum(dim=-1)
+        share = 1 - self.draws[prompts, step, None].to(logits.device)  # above 0, so an impossible token never wins
+        return torch.searchsorted(cumulative, share * cumulative[:, -1:])[:, 0].cpu()
+
+
+class _PackedDecoder:
+    """Prompts share their prefixes' keys and values, and a finished sequence costs nothing more."""
+
+    def __init__(self, runner: Runner, prompts: Sequence[Tokens], numbers: Indices, sampler: Sampler) -> None:
+        self.runner, self.numbers, self.sampler = runner, numbers, sampler
+        self.lengths = np.array([len(prompt) for prompt in prompts])
+        self.steps = sampler.draws.shape[1]
+        self.layout = PackedLayout(prompts, runner.budget, reserve=len(prompts) * (self.steps - 1))
+
+    def first(self) -> Chosen:
+        last = self.layout.nodes(np.arange(len(self.lengths)), self.lengths - 1)
+        chosen = torch.empty(len(last), dtype=torch.long)
+        for reading in self.runner.walk(self.layout, last, self.runner.backend.logits, label=None):
+            numbers = self.numbers[reading.requests]
+            chosen[reading.requests] = self.sampler.choose(reading.values[reading.rows], numbers, 0)
+        return chosen
+
+    def next(self, tokens: Chosen, active: Indices, step: int) -> Chosen:
+        lengths = self.lengths[active, None]
+        newest = lengths + step - 1
+        key_positions = np.minimum(np.arange(newest.max() + 1), newest)
+        in_prompt = self.layout.nodes(active[:, None], np.minimum(key_positions, lengths - 1))
+        written = len(self.layout) + active[:, None] * (self.steps - 1) + key_positions - lengths
+        pool = self.layout.pool
+        pool.read = torch.from_numpy(np.where(key_positions < lengths, in_prompt, written))
+        pool.write = pool.read[:, -1]
+        visible = torch.from_numpy(np.arange(newest.max() + 1) <= newest)[:, None]
+        packing = Packing(torch.from_numpy(newest), torch.from_numpy(key_positions), visible, pool)
+        logits = self.runner.backend.logits(Batch(tokens[active, None], packing), torch.arange(len(active)))
+        return self.sampler.choose(logits, self.numbers[active], step)
+
+
+class _PlainDecoder:
+    """For any causal model: prompts of one length, so nothing is padded, and the model's own cache."""
+
+    def __init__(self, runner: Runner, prompts: Sequence[Tokens], numbers: Indices, sampler: Sampler) -> None:
+        self.runner, self.numbers, self.sampler = runner, numbers, sampler
+        self.tokens = torch.tensor(prompts)
+        self.memory: dict[str, Any] = {}
+
+    def first(self) -> Chosen:
+        return self._choose(0)
+
+    def next(self, tokens: Chosen, active: Indices, step: int) -> Chosen:
+        if self.tokens.shape[1] == self.runner.rope_switch:
+            self.memory.clear()  # the cached keys were rotated for a short text
+        self.tokens = torch.hstack([self.tokens, tokens[:, None]])
+        return self._choose(step)[active]
+
+    def _choose(self, step: int) -> Chosen:
+        tokens = self.tokens[:, -1:] if self.memory else self.tokens
+        last = torch.arange(1, len(tokens) + 1) * tokens.shape[1] - 1
+        logits = self.runner.backend.logits(Batch(tokens, memory=self.memory), last)
+        return self.sampler.choose(logits, self.numbers, step)
+
+
+def generate(runner: Runner, prompts: Sequence[Tokens], sampler: Sampler, stops: set[int]) -> list[list[int]]:
+    """The new tokens of each prompt, up to and including the first stop token."""
+    steps = sampler.draws.shape[1]
+    written: list[list[int]] = [[] for _ in prompts]
+    room = _room(runner)
+    with progress(len(prompts) * steps, "generating", "token") as bar:
+        for packed, waiting in _kinds(runner, prompts, steps):
+            while len(waiting):
+                lengths = np.array([len(prompts[number]) + steps for number in waiting[: room // steps + 1]])
+                cost = np.maximum.accumulate(lengths) * np.arange(1, len(lengths) + 1)
+                group = waiting[: max(1, int((cost <= room).sum()))]
+                kind = _PackedDecoder if packed else _PlainDecoder
+                try:
+                    texts = _decode(kind(runner, [prompts[number] for number in group], group, sampler), stops, bar)
+                except (RuntimeError, MemoryError) as error:
+                    room = int(cost[halved(len(group), error) - 1])
+                    continue
+                for number, text in zip(group, texts, strict=True):
+                    written[number] = text
+                waiting = waiting[len(group) :]
+    return written
+
+
+def _room(runner: Runner) -> int:
+    """How many tokens' keys and values may be held at once: 4 GB, or half of what a GPU has free."""
+    network, device = runner.backend.network, runner.backend.device
+    config = network.config.get_text_config()
+    heads = getattr(config, "num_attention_heads", 1)
+    width = config.hidden_size * (getattr(config, "num_key_value_heads", None) or heads) // heads
+    size = torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else 4 << 30
+    return int(min(size // (2 * width * config.num_hidden_layers * network.dtype.itemsize), 32 * runner.budget))
+
+
+def _kinds(runner: Runner, prompts: Sequence[Tokens], steps: int) -> Iterator[tuple[bool, Indices]]:
+    """Prompts that may be decoded together, sorted so that neighbours share prefixes."""
+
+    def plain_length(number: int) -> int:
+        length = len(prompts[number])
+        return 0 if runner.backend.packs and not runner.is_past_rope_switch(length + steps) else length
+
+    order = sorted(range(len(prompts)), key=lambda number: (plain_length(number), prompts[number]))
+    for length, numbers in groupby(order, plain_length):
+        yield length == 0, np.array(list(numbers))
+
+
+def _decode(decoder: _PackedDecoder | _PlainDecoder, stops: set[int], bar: Any) -> list[list[int]]:
+    steps = decoder.sampler.draws.shape[1]
+    tokens = decoder.first()
+    active = np.arange(len(tokens))
+    written: list[list[int]] = [[] for _ in active]
+    for step in range(steps):
+        if step:
+            tokens[active] = decoder.next(tokens, active, step)
+        for index, token in zip(active, tokens[active].tolist(), strict=True):
+            written[index].append(token)
+        active = active[[written[index][-1] not in stops for index in active]]
+        bar.update(len(tokens) if len(active) else len(tokens) * (steps - step))
+        if not len(active):
+            break
+    return written

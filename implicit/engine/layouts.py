@@ -1,0 +1,125 @@
+"""The two ways to cut sequences into batches: as a packed prefix tree, or padded."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import torch
+
+from implicit.engine.batch import Batch, KeyValuePool, Packing
+from implicit.engine.tree import Indices, PrefixTree, Tokens
+
+SHORTEST_ROW = 32
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A batch that covers a run of nodes, and where in its flattened tokens each of them lies."""
+
+    batch: Batch
+    stop: int
+    offsets: Indices
+
+
+class Layout(Protocol):
+    """Numbers the tokens to compute (the nodes), and serves them in that order."""
+
+    def __len__(self) -> int: ...
+
+    def nodes(self, sequence: Indices, position: Indices) -> Indices: ...
+
+    def cut(self, start: int, budget: int) -> Cut:
+        """The batch of about `budget` tokens that begins at node `start`."""
+
+    def advance(self, start: int, stop: int) -> None:
+        """Note that these nodes have been computed."""
+
+
+class PackedLayout:
+    """Computes each distinct prefix once.
+
+    A pack is a run of the tree's nodes, folded into short rows. A row attends to itself and to
+    the ancestors of its first token, which include all earlier ancestors of its other tokens.
+    Attention therefore costs the same for each token, however large the pack.
+    """
+
+    def __init__(self, sequences: Sequence[Tokens], budget: int, reserve: int | None = None) -> None:
+        """With `reserve`, node `i` stays in slot `i` of the pool, and that many more slots follow.
+
+        Without it, the pool holds only the current pack and, by position, the path that leads to it.
+        """
+        self.tree = PrefixTree.of(sequences)
+        self._keeps_all = reserve is not None
+        self._depth = int(self.tree.position.max()) + 1
+        self.pool = KeyValuePool(self._depth + min(budget, len(self)) if reserve is None else len(self) + reserve)
+
+    def __len__(self) -> int:
+        return len(self.tree)
+
+    def nodes(self, sequence: Indices, position: Indices) -> Indices:
+        return self.tree.nodes(sequence, position)
+
+    def cut(self, start: int, budget: int) -> Cut:
+        tree = self.tree
+        stop = min(start + budget, len(tree))
+        # Every row copies its ancestors' keys, so deep trees get long rows.
+        rows = max(1, (stop - start) // max(SHORTEST_ROW, int(tree.position[start:stop].max()) // 4))
+        rows = 1 << (rows.bit_length() - 1)  # divides a full pack evenly
+        width = -((start - stop) // rows)
+        grid = np.arange(start, stop + (start - stop) % width).reshape(-1, width)
+        queries = np.minimum(grid, stop - 1)
+        keys = np.hstack([tree.ancestors(grid[:, 0]), np.where(grid < stop, grid, -1)])
+        real = keys >= 0
+        keys = np.where(real, keys, start)
+        query, key = queries[:, :, None], keys[:, None, :]
+        visible = real[:, None, :] & (key <= query) & (query < tree.end[key])
+
+        self.pool.write = self._slots(np.arange(start, stop), start)
+        self.pool.read = self._slots(keys, start)
+        packing = Packing(
+            positions=torch.from_numpy(tree.position[queries]),
+            key_positions=torch.from_numpy(tree.position[keys]),
+            visible=torch.from_numpy(visible),
+            pool=self.pool,
+        )
+        return Cut(Batch(torch.from_numpy(tree.token[queries]), packing), stop, np.arange(stop - start))
+
+    def advance(self, start: int, stop: int) -> None:
+        if not self._keeps_all and stop < len(self):
+            path = self.tree.ancestors(np.array([stop]))[0]
+            fresh = path[path >= start]
+            self.pool.move(self._slots(fresh, start), self._slots(fresh, stop))
+
+    def _slots(self, nodes: Indices, start: int) -> torch.Tensor:
+        if self._keeps_all:
+            return torch.from_numpy(nodes)
+        return torch.from_numpy(np.where(nodes < start, self.tree.position[nodes], self._depth + nodes - start))
+
+
+class PaddedLayout:
+    """Computes each distinct sequence once, longest first, beside others of similar length."""
+
+    def __init__(self, sequences: Sequence[Tokens]) -> None:
+        frozen = [tuple(sequence) for sequence in sequences]
+        self._sequences = sorted(dict.fromkeys(frozen), key=len, reverse=True)
+        self._starts = np.cumsum([0, *map(len, self._sequences)])
+        start_of = dict(zip(self._sequences, self._starts, strict=False))
+        self._first_node: Indices = np.array([start_of[sequence] for sequence in frozen])
+
+    def __len__(self) -> int:
+        return int(self._starts[-1])
+
+    def nodes(self, sequence: Indices, position: Indices) -> Indices:
+        return self._first_node[sequence] + position
+
+    def cut(self, start: int, budget: int) -> Cut:
+        first = int(np.searchsorted(self._starts, start))
+        width = len(self._sequences[first])
+        rows = self._sequences[first : first + max(1, budget // width)]
+        tokens = torch.tensor([row + row[-1:] * (width - len(row)) for row in rows])
+        offsets = np.flatnonzero(np.arange(width) < np.array([[len(row)] for row in rows]))
+        return Cut(Batch(tokens), start + len(offsets), offsets)
+
+    def advance(self, start: int, stop: int) -> None:
+        """Padded batches carry nothing over."""

@@ -1,0 +1,218 @@
+"""The model as users see it."""
+
+import hashlib
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from implicit.engine import architectures, generation, positions
+from implicit.engine.backend import TransformersBackend
+from implicit.engine.rendering import Prompt, Renderer
+from implicit.engine.runner import Runner, require_finite
+from implicit.engine.tree import Indices
+from implicit.errors import InputError
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    cut_off: bool  # it reached `max_new_tokens` before the model ended it
+
+
+class Model:
+    """A causal language model on the packed engine. `implicit.load` makes one.
+
+    A prompt is plain text or a list of chat messages. Results come back in the order of the
+    prompts, in float32, on the CPU.
+    """
+
+    def __init__(self, backend: TransformersBackend, tokenizer: Any, name: str, revision: str | None) -> None:
+        self.backend, self.tokenizer, self.name, self.revision = backend, tokenizer, name, revision
+        self.renderer = Renderer(tokenizer)
+        self.runner = Runner(backend)
+        self.n_layers = len(backend.blocks)
+        self.context_length = architectures.context_length(backend.network.config)
+
+    def __repr__(self) -> str:
+        facts = self.describe()
+        return f"Model({self.name!r}, {self.n_layers} layers, {facts['dtype']}, {facts['device']}, {facts['path']})"
+
+    def describe(self) -> dict[str, Any]:
+        """What it takes to get the same numbers again."""
+        template = str(self.tokenizer.chat_template).encode()
+        return {
+            "name": self.name,
+            "revision": self.revision,
+            "dtype": str(self.backend.network.dtype).removeprefix("torch."),
+            "device": str(self.backend.device),
+            "backend": self.backend.name,
+            "path": "packed" if self.backend.packs else "padded",
+            "chat_template": hashlib.sha256(template).hexdigest()[:16] if self.renderer.is_chat else None,
+            "system_folded_into_user": self.renderer.folds_system,
+        }
+
+    def activations(
+        self,
+        prompts: Iterable[Prompt],
+        layers: int | Iterable[int] | None = None,
+        site: str = "resid_post",
+        at: positions.At = "last",
+    ) -> Any:
+        """A tensor `[prompt, layer, d]`; with `at="all"`, a list of tensors `[token, layer, d]`.
+
+        Layer `l` of `resid_post` is the output of block `l`, before the final norm. `site` may also be
+        `resid_pre` or a module within a block, such as `mlp`. `at` is `"last"`, a token index, `"mean"`
+        (of all tokens but the first) or `"response"` (the mean over a closing assistant message).
+        """
+        prompts = _listed(prompts)
+        reader = partial(self.backend.read, layers=self.resolve_layers(layers), site=site)
+        sequences = self.renderer.encode(prompts, self.renderer.texts(prompts))
+        self._require_fit(map(len, sequences))
+        spans = [positions.select(at, n, prompts[n], tokens, self.renderer) for n, tokens in enumerate(sequences)]
+        prompt, position = _flattened(spans)
+        target = torch.arange(len(prompt)) if at == "all" else torch.from_numpy(prompt)
+        # What follows the last token read cannot change it, unless it changes the rotation.
+        if self.runner.rope_switch is None:
+            sequences = [tokens[: span.stop] for tokens, span in zip(sequences, spans, strict=True)]
+
+        total = None
+        with self.backend.running():
+            for reading in self.runner.read(sequences, prompt, position, reader, "activations"):
+                if total is None:
+                    total = torch.zeros(int(target[-1]) + 1, *reading.values.shape[1:])
+                values, rows = reading.values.cpu().float(), reading.rows.cpu()
+                require_finite(values.flatten(1).sum(dim=1)[rows], prompt[reading.requests], "activations")
+                # Many prompts may share a token, so its copies are made a few at a time.
+                for targets, some in zip(target[reading.requests].split(256), rows.split(256), strict=True):
+                    total.index_add_(0, targets, values[some])
+        assert total is not None
+        counts = [len(span) for span in spans]
+        return list(total.split(counts)) if at == "all" else total.div_(torch.tensor(counts)[:, None, None])
+
+    def logprobs(
+        self, prompts: Iterable[Prompt], continuations: Iterable[str] | Iterable[Sequence[str]]
+    ) -> Float[Tensor, "prompt continuation"]:
+        """The log-probability of each continuation after each prompt, summed over its tokens.
+
+        Give one list of continuations for all prompts, or one list, of equal length, for each.
+        They are tokenised together with the prompt, so a leading space matters.
+        """
+        prompts = _listed(prompts)
+        options = _options(continuations, len(prompts))
+        width = len(options[0])
+        joint = self.renderer.with_continuations(prompts, options)
+        self._require_fit(
+            max(len(tokens) for tokens, _ in joint[n * width : (n + 1) * width]) for n in range(len(prompts))
+        )
+        pair, position = _flattened([range(start - 1, len(tokens) - 1) for tokens, start in joint])
+        answers = torch.tensor([token for tokens, start in joint for token in tokens[start:]])
+        # The last token predicts nothing, but its presence may change the rotation.
+        sequences = [tokens if self.runner.is_past_rope_switch(len(tokens)) else tokens[:-1] for tokens, _ in joint]
+
+        total = torch.zeros(len(joint))
+        with self.backend.running():
+            for reading in self.runner.read(sequences, pair, position, self._log_softmax, "log-probabilities"):
+                scores = reading.values[reading.rows, answers[reading.requests].to(reading.rows.device)].cpu()
+                require_finite(scores, pair[reading.requests] // width, "log-probabilities")
+                total.index_add_(0, torch.from_numpy(pair[reading.requests]), scores)
+        return total.view(len(prompts), width)
+
+    def generate(
+        self, prompts: Iterable[Prompt], max_new_tokens: int = 64, temperature: float = 0.0, seed: int = 0
+    ) -> list[str]:
+        """The new text after each prompt: greedy at temperature 0, else sampled from the whole distribution."""
+        return [completion.text for completion in self.complete(prompts, max_new_tokens, temperature, seed)]
+
+    def complete(
+        self,
+        prompts: Iterable[Prompt],
+        max_new_tokens: int = 64,
+        temperature: float = 0.0,
+        seed: int = 0,
+        think: bool = True,
+    ) -> list[Completion]:
+        """As `generate`, and tells which texts were cut off. `think=False` closes a thinking block first."""
+        prompts = _listed(prompts)
+        if max_new_tokens < 1 or not 0 <= temperature < math.inf:
+            raise InputError("max_new_tokens must be at least 1, and temperature at least 0.")
+        sequences = self.renderer.encode(prompts, self.renderer.texts(prompts, think), open_ended=True)
+        self._require_fit(map(len, sequences), max_new_tokens)
+        draws = torch.rand(len(prompts), max_new_tokens, generator=torch.Generator().manual_seed(seed))
+        stops = self._stop_tokens()
+        with self.backend.running():
+            written = generation.generate(self.runner, sequences, generation.Sampler(temperature, draws), stops)
+        return [
+            Completion(
+                self.tokenizer.decode([token for token in tokens if token not in stops], skip_special_tokens=True),
+                cut_off=tokens[-1] not in stops,
+            )
+            for tokens in written
+        ]
+
+    def resolve_layers(self, layers: int | Iterable[int] | None) -> list[int]:
+        """Layer numbers counted from 0. None means all, and a negative number counts from the end."""
+        if layers is None:
+            return list(range(self.n_layers))
+        chosen: list[Any] = np.atleast_1d(list(layers) if isinstance(layers, Iterable) else layers).tolist()
+        if not chosen:
+            raise InputError("No layers were given.")
+        for layer in chosen:
+            if not isinstance(layer, Integral) or not -self.n_layers <= int(layer) < self.n_layers:
+                raise InputError(f"There is no layer {layer!r}: the model has layers 0 to {self.n_layers - 1}.")
+        return [layer % self.n_layers for layer in chosen]
+
+    def _log_softmax(self, batch: Any, rows: Tensor) -> Tensor:
+        return self.backend.logits(batch, rows).log_softmax(dim=-1)
+
+    def _stop_tokens(self) -> set[int]:
+        stops = self.backend.network.generation_config.eos_token_id
+        stops = self.tokenizer.eos_token_id if stops is None else stops
+        return set() if stops is None else set(np.atleast_1d(stops).tolist())
+
+    def _require_fit(self, lengths: Iterable[int], new_tokens: int = 0) -> None:
+        for number, length in enumerate(lengths):
+            if not length:
+                raise InputError(f"Prompt {number} is empty.")
+            if self.context_length and length + new_tokens > self.context_length:
+                more = f" and {new_tokens} are to follow" if new_tokens else ""
+                raise InputError(
+                    f"Prompt {number} has {length} tokens{more}, but the context of {self.name} "
+                    f"holds {self.context_length}."
+                )
+
+
+def _listed(prompts: Iterable[Prompt]) -> list[Prompt]:
+    listed = [] if isinstance(prompts, str) else list(prompts)
+    if isinstance(prompts, str) or (listed and isinstance(listed[0], Mapping)):
+        raise InputError("Expected a list of prompts. Put a single text or conversation in a list: [prompt].")
+    if not listed:
+        raise InputError("No prompts were given.")
+    return listed
+
+
+def _options(continuations: Iterable[Any], prompts: int) -> list[Sequence[str]]:
+    given = [] if isinstance(continuations, str) else list(continuations)
+    options = [given] * prompts if all(isinstance(option, str) for option in given) else given
+    if len(options) != prompts or any(isinstance(row, str) or not isinstance(row, Iterable) for row in options):
+        raise InputError("Continuations must be one list of texts, or one such list for each prompt.")
+    if len({len(row) for row in options}) > 1:
+        raise InputError("Every prompt needs the same number of continuations.")
+    if not len(options[0]) or not all(isinstance(option, str) and option for row in options for option in row):
+        raise InputError("Continuations must be a list of texts, none of them empty.")
+    return options
+
+
+def _flattened(spans: Sequence[range]) -> tuple[Indices, Indices]:
+    """Each position in the spans, beside the number of its span."""
+    lengths = np.array([len(span) for span in spans])
+    number = np.repeat(np.arange(len(spans)), lengths)
+    shift = np.array([span.start for span in spans]) - (np.cumsum(lengths) - lengths)
+    return number, np.arange(len(number)) + shift[number]

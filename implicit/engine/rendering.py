@@ -1,0 +1,141 @@
+"""Turns prompts into the tokens that a model reads."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from jinja2 import TemplateError
+
+from implicit.engine.tree import shared_length
+from implicit.errors import InputError
+
+Messages = Sequence[Mapping[str, str]]
+Prompt = str | Messages
+
+# Templates that print today's date would give other tokens, and other numbers, tomorrow.
+_FIXED_DATE = datetime(2025, 1, 1)
+_THINKING_BLOCKS = {"<think>": "</think>", "[THINK]": "[/THINK]"}
+
+
+class Renderer:
+    def __init__(self, tokenizer: Any) -> None:
+        self.tokenizer = tokenizer
+
+    @property
+    def is_chat(self) -> bool:
+        return bool(self.tokenizer.chat_template)
+
+    @cached_property
+    def folds_system(self) -> bool:
+        """Whether the template refuses or drops a system message, so that it joins the first user turn."""
+        marker = "A system message."
+        messages = [{"role": "system", "content": marker}, {"role": "user", "content": "Hello."}]
+        try:
+            return self.is_chat and marker not in self._apply_template(messages, think=True)
+        except TemplateError:
+            return True
+
+    def text(self, prompt: Prompt, think: bool = True) -> str:
+        """The exact text of a prompt. A last message from the assistant is left open, to be continued."""
+        if isinstance(prompt, str):
+            return prompt
+        messages = _checked(prompt)
+        if not self.is_chat:
+            lines = [f"{message['role'].capitalize()}: {message['content']}" for message in messages]
+            return "\n".join(lines if messages[-1]["role"] == "assistant" else [*lines, "Assistant:"])
+        if messages[0]["role"] == "system" and self.folds_system:
+            folded = "\n\n".join(message["content"] for message in messages[:2])
+            messages = [{"role": "user", "content": folded}, *messages[2:]]
+        try:
+            text = self._apply_template(messages, think)
+        except TemplateError as error:
+            raise InputError(f"the model's chat template refuses it ({error})") from error
+        for opening, closing in _THINKING_BLOCKS.items():
+            if not think and text.rstrip().endswith(opening):
+                return f"{text.rstrip()}\n\n{closing}\n\n"
+        return text
+
+    def texts(self, prompts: Sequence[Prompt], think: bool = True) -> list[str]:
+        texts = []
+        for number, prompt in enumerate(prompts):
+            try:
+                texts.append(self.text(prompt, think))
+            except InputError as error:
+                raise InputError(f"Prompt {number} cannot be used: {error}.") from error
+        return texts
+
+    def encode(self, prompts: Sequence[Prompt], texts: Sequence[str], open_ended: bool = False) -> list[list[int]]:
+        """The tokens of each prompt's text. `open_ended` leaves off an end token that the tokenizer appends."""
+        encoded: dict[int, list[int]] = {}
+        # A chat template writes its own special tokens.
+        templated = [self.is_chat and not isinstance(prompt, str) for prompt in prompts]
+        for is_templated in set(templated):
+            numbers = [number for number, flag in enumerate(templated) if flag == is_templated]
+            batch = self.tokenizer(
+                [texts[number] for number in numbers],
+                add_special_tokens=not is_templated,
+                return_attention_mask=False,
+                verbose=False,
+            )
+            stop = -self._appended if open_ended and not is_templated and self._appended else None
+            encoded.update(zip(numbers, (tokens[:stop] for tokens in batch["input_ids"]), strict=True))
+        return [encoded[number] for number in range(len(prompts))]
+
+    def with_continuations(
+        self, prompts: Sequence[Prompt], continuations: Sequence[Sequence[str]]
+    ) -> list[tuple[list[int], int]]:
+        """For each prompt and each of its continuations: their joint tokens, and where the answer starts."""
+        texts = self.texts(prompts, think=False)
+        alone = self.encode(prompts, texts, open_ended=True)
+        pairs = [(number, answer) for number, answers in enumerate(continuations) for answer in answers]
+        joint = self.encode(
+            [prompts[number] for number, _ in pairs],
+            [texts[number] + self._gap(prompts[number], answer) + answer for number, answer in pairs],
+            open_ended=True,
+        )
+        split = []
+        for (number, answer), tokens in zip(pairs, joint, strict=True):
+            start = min(shared_length(alone[number], tokens), len(tokens) - 1)
+            if start < 1:
+                raise InputError(f"Prompt {number} leaves no token before {answer!r} to predict it from.")
+            split.append((tokens, start))
+        return split
+
+    def response_start(self, prompt: Prompt, tokens: list[int]) -> int | None:
+        """The first token of the assistant's closing message, if the prompt ends with one."""
+        if isinstance(prompt, str) or prompt[-1]["role"] != "assistant" or not prompt[-1]["content"].strip():
+            return None
+        before = self.text(prompt).rstrip().removesuffix(prompt[-1]["content"].strip())
+        return shared_length(self.encode([prompt], [before], open_ended=True)[0], tokens)
+
+    def _gap(self, prompt: Prompt, answer: str) -> str:
+        """A plain transcript ends in `Assistant:`, which an answer follows after a space."""
+        opens_turn = not isinstance(prompt, str) and not self.is_chat and prompt[-1]["role"] != "assistant"
+        return " " if opens_turn and not answer[0].isspace() else ""
+
+    @cached_property
+    def _appended(self) -> int:
+        special = self.tokenizer("a", return_special_tokens_mask=True)["special_tokens_mask"]
+        return int(special[::-1].index(0)) if 0 in special else 0
+
+    def _apply_template(self, messages: Messages, think: bool) -> str:
+        continuing = messages[-1]["role"] == "assistant"
+        text: str = self.tokenizer.apply_chat_template(
+            messages,
+            tokenize=False,
+            add_generation_prompt=not continuing,
+            continue_final_message=continuing,
+            strftime_now=_FIXED_DATE.strftime,
+            **({} if think else {"enable_thinking": False}),
+        )
+        return text
+
+
+def _checked(prompt: Any) -> Messages:
+    if not isinstance(prompt, Sequence) or not prompt:
+        raise InputError("it must be a string or a list of chat messages")
+    for message in prompt:
+        if not isinstance(message, Mapping) or not all(isinstance(message.get(k), str) for k in ("role", "content")):
+            raise InputError("each chat message needs a 'role' and a 'content', both text")
+    return prompt

@@ -1,0 +1,118 @@
+"""Feeds sequences to a back end, batch by batch, within the memory at hand."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from tqdm.auto import tqdm
+
+from implicit.engine import architectures
+from implicit.engine.backend import Rows, TransformersBackend
+from implicit.engine.batch import Batch
+from implicit.engine.layouts import Layout, PackedLayout, PaddedLayout
+from implicit.engine.tree import Indices, Tokens
+from implicit.errors import InputError
+
+Reader = Callable[[Batch, Rows], Tensor]
+
+# Tokens in a batch. A processor does best while a layer's inputs stay in its cache.
+_BUDGETS = {"cpu": 1024, "mps": 2048, "cuda": 16384}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What one batch yields: request number `requests[i]` is answered by `values[rows[i]]`."""
+
+    requests: Indices
+    rows: Tensor
+    values: Tensor
+
+
+def progress(total: int, label: str, unit: str, show: bool = True) -> Any:
+    """A bar that appears only once the work has taken a while, and that spares a log file."""
+    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+    return tqdm(
+        total=total,
+        desc=label,
+        unit=unit,
+        disable=not show,
+        leave=False,
+        delay=1 if watched else 30,
+        mininterval=0.2 if watched else 30,
+    )
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    # Only CUDA raises a type of its own.
+    return isinstance(error, torch.OutOfMemoryError | MemoryError) or any(
+        sign in str(error) for sign in ("out of memory", "can't allocate memory", "not enough memory")
+    )
+
+
+class Runner:
+    def __init__(self, backend: TransformersBackend) -> None:
+        self.backend = backend
+        self.budget = _BUDGETS.get(backend.device.type, _BUDGETS["cpu"])
+        self.rope_switch = architectures.rope_switch(backend.network.config)
+
+    def is_past_rope_switch(self, length: int) -> bool:
+        return self.rope_switch is not None and length > self.rope_switch
+
+    def read(
+        self, sequences: Sequence[Tokens], sequence: Indices, position: Indices, reader: Reader, label: str
+    ) -> Iterator[Reading]:
+        """Answers request `i` with what `reader` finds at token `position[i]` of `sequences[sequence[i]]`."""
+        long = np.array([self.is_past_rope_switch(len(tokens)) for tokens in sequences])
+        for is_long in np.unique(long):
+            members = np.flatnonzero(long == is_long)
+            chosen = [sequences[index] for index in members]
+            packed = self.backend.packs and not is_long
+            layout = PackedLayout(chosen, self.budget) if packed else PaddedLayout(chosen)
+            requests = np.flatnonzero(long[sequence] == is_long)
+            nodes = layout.nodes(np.searchsorted(members, sequence[requests]), position[requests])
+            for reading in self.walk(layout, nodes, reader, label):
+                yield Reading(requests[reading.requests], reading.rows, reading.values)
+
+    def walk(self, layout: Layout, nodes: Indices, reader: Reader, label: str | None) -> Iterator[Reading]:
+        order = np.argsort(nodes, kind="stable")
+        sorted_nodes = nodes[order]
+        start = 0
+        with progress(len(layout), label or "", "token", show=label is not None) as bar:
+            while start < len(layout):
+                cut = layout.cut(start, self.budget)
+                first, last = np.searchsorted(sorted_nodes, [start, cut.stop])
+                wanted, rows = np.unique(sorted_nodes[first:last], return_inverse=True)
+                try:
+                    values = reader(cut.batch, torch.from_numpy(cut.offsets[wanted - start]))
+                except (RuntimeError, MemoryError) as error:
+                    self.budget = halved(min(self.budget, cut.batch.tokens.numel()), error)
+                    continue
+                yield Reading(order[first:last], torch.from_numpy(rows).to(values.device), values)
+                layout.advance(start, cut.stop)
+                bar.update(cut.stop - start)
+                start = cut.stop
+
+
+def halved(size: int, error: BaseException) -> int:
+    """The size to try after `error`, which is raised again unless a smaller size may help."""
+    if not is_out_of_memory(error):
+        raise error
+    if size <= 1:
+        raise InputError(
+            "Out of memory even with the smallest batch. Use a smaller model or dtype, or shorter prompts."
+        ) from error
+    return size // 2
+
+
+def require_finite(values: Tensor, prompts: Indices, what: str) -> None:
+    """`values` has a row for each of `prompts`."""
+    finite = values.flatten(1).isfinite().all(dim=1) if values.ndim > 1 else values.isfinite()
+    if not finite.all():
+        raise InputError(
+            f"The model gave non-finite {what} in the batch with prompt {prompts[~finite.cpu().numpy()][0]}. "
+            "If it runs in float16, load it in bfloat16 or float32."
+        )
