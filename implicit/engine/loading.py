@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from huggingface_hub import errors as hub_errors
+from huggingface_hub import try_to_load_from_cache
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING
@@ -53,21 +54,24 @@ def load(
         _require_causal(config, name, trust_remote_code or type(config) in MODEL_FOR_CAUSAL_LM_MAPPING)
         tokenizer = _tokenizer(tokenizer, name, fetch)
         network = _weights(name, dtype=precision, device_map=hardware.device_map(place), **fetch)
+        revision = _commit(name, revision)
     elif isinstance(source, torch.nn.Module) and hasattr(source, "config"):
         network, config = source, source.config
         name = config.name_or_path or type(source).__name__
         _require_causal(config, name, hasattr(source, "generate") and network.get_output_embeddings() is not None)
         if tokenizer is None and not config.name_or_path:
             raise InputError("This model does not name its tokenizer. Pass one: load(model, tokenizer=...).")
-        tokenizer = _tokenizer(tokenizer, name, fetch | {"revision": revision or _commit(config)})
+        tokenizer = _tokenizer(tokenizer, name, fetch)
         network = _converted(network, device, dtype)
     else:
         raise InputError(f"Cannot load a {type(source).__name__}. Give a hub name, a folder or a transformers model.")
-    return Model(TransformersBackend(network), tokenizer, name, _commit(config) or revision)
+    return Model(TransformersBackend(network), tokenizer, name, revision)
 
 
-def _commit(config: Any) -> str | None:
-    return getattr(config, "_commit_hash", None)
+def _commit(name: str, revision: str | None) -> str | None:
+    """The hub commit that was loaded. A branch name would mean other weights next month."""
+    cached = None if Path(name).is_dir() else try_to_load_from_cache(name, "config.json", revision=revision)
+    return Path(cached).parent.name if isinstance(cached, str) else None
 
 
 def _require_causal(config: Any, name: str, generates: bool) -> None:
