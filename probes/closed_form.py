@@ -18,7 +18,7 @@ from probes.moments import Moments
 
 def needs_scatter(method: str, rows: int, features: int) -> bool:
     """With fewer rows than features, the n × n Gram matrix stands in for the d × d scatter."""
-    return method in ("lda", "ridge") and features <= rows
+    return method in ("lda", "ridge", "regression") and features <= rows
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class ClosedForm:
         if method == "mean":
             return self._split_at_midpoint(self._contrasts, bias=0)
         slope = self._regress(penalty)
+        if method == "regression":
+            return self._unscale(slope, self.moments.target_mean)
         if method == "lda":
             return self._discriminant(slope, penalty)
         # Targets t become 2t − 1, which puts the boundary between 0 and 1 at zero.

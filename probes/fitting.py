@@ -28,6 +28,7 @@ def fit_binary(
     For "mean", `coef` is the difference of the class means. `penalty` is scikit-learn's `alpha` for
     ridge, `1 / C` for logistic and `shrinkage` for LDA; by default it follows the size of the features.
     """
+    check_method(method, penalty)
     x = x.to(torch.promote_types(x.dtype, torch.float32))
     y = y.to(x)
     weight = x.new_ones(x.shape[-2]) if weight is None else weight.to(x)
@@ -53,9 +54,10 @@ def fit(
     penalty: float | None = None,
     standardize: bool = False,
 ) -> tuple[Linear, Float[Tensor, "*batch 1"]]:
-    """Fit indicator targets, and return the map with the penalty it used."""
-    check_method(method, penalty)
+    """Fit class indicators, or any values by "regression"; return the map and the penalty it used."""
     moments = Moments.of(x, targets, weight, scatter=needs_scatter(method, *x.shape[-2:]))
+    if not moments.squares.sum(-1).isfinite().all():
+        raise ProbeError(f"the squares of x overflow {x.dtype}: rescale it")
     weight = x.new_ones(x.shape[-2]) if weight is None else weight
     scale = moments.scale(standardize)
     strength = default_penalty(method, moments, scale) if penalty is None else x.new_tensor([penalty])
@@ -67,9 +69,7 @@ def fit(
     return problem.fit(method, strength), problem.stated_penalty(method, strength)
 
 
-def default_penalty(
-    method: str, moments: Moments, scale: Float[Tensor, "*batch d"]
-) -> Float[Tensor, "*batch 1"]:
+def default_penalty(method: str, moments: Moments, scale: Float[Tensor, "*batch d"]) -> Float[Tensor, "*batch 1"]:
     """The rows' mean squared distance from their mean, so that rescaling x changes no decision.
 
     The log loss curves at most a quarter as much as the squared loss, and gets a quarter of the penalty.
