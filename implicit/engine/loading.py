@@ -15,6 +15,7 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING
 from implicit.engine import architectures, hardware
 from implicit.engine.backend import TransformersBackend
 from implicit.engine.model import Model
+from implicit.engine.rendering import Renderer
 from implicit.errors import InputError
 
 # The first that matches wins: a gated repository is also "not found".
@@ -47,7 +48,7 @@ def load(
         source, tokenizer = source.backend.network, tokenizer or source.tokenizer
     fetch = {"revision": revision, "trust_remote_code": trust_remote_code}
     if isinstance(source, str | PathLike):
-        name = str(Path(source).expanduser()) if fspath(source).startswith("~") else fspath(source)
+        name = _name(source)
         place = hardware.pick_device(device)
         precision = hardware.pick_dtype(dtype, place)
         config = _fetch(AutoConfig, name, **fetch)
@@ -66,6 +67,17 @@ def load(
     else:
         raise InputError(f"Cannot load a {type(source).__name__}. Give a hub name, a folder or a transformers model.")
     return Model(TransformersBackend(network), tokenizer, name, revision)
+
+
+def load_renderer(
+    source: str | PathLike[str], revision: str | None = None, trust_remote_code: bool = False
+) -> Renderer:
+    """Only the tokenizer of a hub model or folder: enough to render and count prompts before the weights load."""
+    return Renderer(_tokenizer(None, _name(source), {"revision": revision, "trust_remote_code": trust_remote_code}))
+
+
+def _name(source: str | PathLike[str]) -> str:
+    return str(Path(source).expanduser()) if fspath(source).startswith("~") else fspath(source)
 
 
 def _commit(name: str, revision: str | None) -> str | None:

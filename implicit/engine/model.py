@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
@@ -15,7 +15,7 @@ from torch import Tensor
 
 from implicit.engine import architectures, generation, positions
 from implicit.engine.backend import TransformersBackend
-from implicit.engine.rendering import Prompt, Renderer
+from implicit.engine.rendering import Prompt, Renderer, TokenCount, list_prompts
 from implicit.engine.runner import Runner, require_finite
 from implicit.engine.tree import Indices
 from implicit.errors import InputError
@@ -59,6 +59,10 @@ class Model:
             "system_folded_into_user": self.renderer.folds_system,
         }
 
+    def count_tokens(self, prompts: Iterable[Prompt]) -> TokenCount:
+        """The size of a workload, without running it: its tokens, and those left once prefixes are shared."""
+        return self.renderer.count_tokens(prompts)
+
     def activations(
         self,
         prompts: Iterable[Prompt],
@@ -72,7 +76,7 @@ class Model:
         `resid_pre` or a module within a block, such as `mlp`. `at` is `"last"`, a token index, `"mean"`
         (of all tokens but the first) or `"response"` (the mean over a closing assistant message).
         """
-        prompts = _listed(prompts)
+        prompts = list_prompts(prompts)
         reader = partial(self.backend.read, layers=self.resolve_layers(layers), site=site)
         sequences = self.renderer.encode(prompts, self.renderer.texts(prompts))
         self._require_fit(map(len, sequences))
@@ -105,7 +109,7 @@ class Model:
         Give one list of continuations for all prompts, or one list, of equal length, for each.
         They are tokenised together with the prompt, so a leading space matters.
         """
-        prompts = _listed(prompts)
+        prompts = list_prompts(prompts)
         options = _options(continuations, len(prompts))
         width = len(options[0])
         joint = self.renderer.with_continuations(prompts, options)
@@ -140,7 +144,7 @@ class Model:
         think: bool = True,
     ) -> list[Completion]:
         """As `generate`, and tells which texts were cut off. `think=False` closes a thinking block first."""
-        prompts = _listed(prompts)
+        prompts = list_prompts(prompts)
         if max_new_tokens < 1 or not 0 <= temperature < math.inf:
             raise InputError("max_new_tokens must be at least 1, and temperature at least 0.")
         sequences = self.renderer.encode(prompts, self.renderer.texts(prompts, think), open_ended=True)
@@ -187,15 +191,6 @@ class Model:
                     f"Prompt {number} has {length} tokens{more}, but the context of {self.name} "
                     f"holds {self.context_length}."
                 )
-
-
-def _listed(prompts: Iterable[Prompt]) -> list[Prompt]:
-    listed = [] if isinstance(prompts, str) else list(prompts)
-    if isinstance(prompts, str) or (listed and isinstance(listed[0], Mapping)):
-        raise InputError("Expected a list of prompts. Put a single text or conversation in a list: [prompt].")
-    if not listed:
-        raise InputError("No prompts were given.")
-    return listed
 
 
 def _options(continuations: Iterable[Any], prompts: int) -> list[Sequence[str]]:

@@ -1,13 +1,13 @@
 """Turns prompts into the tokens that a model reads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import TemplateError
 
-from implicit.engine.tree import shared_length
+from implicit.engine.tree import count_prefixes, shared_length
 from implicit.errors import InputError
 
 Messages = Sequence[Mapping[str, str]]
@@ -16,6 +16,11 @@ Prompt = str | Messages
 # Templates that print today's date would give other tokens, and other numbers, tomorrow.
 _FIXED_DATE = datetime(2025, 1, 1)
 _THINKING_BLOCKS = {"<think>": "</think>", "[THINK]": "[/THINK]"}
+
+
+class TokenCount(NamedTuple):
+    total: int
+    distinct: int  # counting each shared prefix once, as packing computes it
 
 
 class Renderer:
@@ -82,6 +87,11 @@ class Renderer:
             encoded.update(zip(numbers, (tokens[:stop] for tokens in batch["input_ids"]), strict=True))
         return [encoded[number] for number in range(len(prompts))]
 
+    def count_tokens(self, prompts: Iterable[Prompt]) -> TokenCount:
+        prompts = list_prompts(prompts)
+        sequences = self.encode(prompts, self.texts(prompts))
+        return TokenCount(sum(map(len, sequences)), count_prefixes(sequences))
+
     def with_continuations(
         self, prompts: Sequence[Prompt], continuations: Sequence[Sequence[str]]
     ) -> list[tuple[list[int], int]]:
@@ -130,6 +140,15 @@ class Renderer:
             **({} if think else {"enable_thinking": False}),
         )
         return text
+
+
+def list_prompts(prompts: Iterable[Prompt]) -> list[Prompt]:
+    listed = [] if isinstance(prompts, str) else list(prompts)
+    if isinstance(prompts, str) or (listed and isinstance(listed[0], Mapping)):
+        raise InputError("Expected a list of prompts. Put a single text or conversation in a list: [prompt].")
+    if not listed:
+        raise InputError("No prompts were given.")
+    return listed
 
 
 def _checked(prompt: Any) -> Messages:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -17,6 +18,13 @@ def shared_length(first: Tokens, second: Tokens) -> int:
     if first[:length] == second[:length]:
         return length
     return next(index for index in range(length) if first[index] != second[index])
+
+
+def count_prefixes(sequences: Sequence[Tokens]) -> int:
+    """The size of the prefix tree, without building it."""
+    return sum(
+        len(tokens) - shared_length(before, tokens) for before, tokens in pairwise([[], *sorted(map(list, sequences))])
+    )
 
 
 @dataclass(frozen=True)
