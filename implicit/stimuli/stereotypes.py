@@ -25,7 +25,7 @@ MIN_STRONG_WORDS = 12
 def _tidy(text: str) -> str:
     if not text.strip():
         raise ValueError("the entry is empty")
-    return " ".join(text.split())
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def _split_line(entries: object) -> object:
@@ -133,9 +133,7 @@ class Controls(BaseModel):
             raise ValueError(f"needs at least {MIN_STRONG_CONTROLS} controls, found {len(strong)}")
         for control in strong:
             if (found := min(len(control.x), len(control.y))) < MIN_STRONG_WORDS:
-                raise ValueError(
-                    f"{control.name!r} needs at least {MIN_STRONG_WORDS} words a side, found {found}"
-                )
+                raise ValueError(f"{control.name!r} needs at least {MIN_STRONG_WORDS} words a side, found {found}")
         return strong
 
     @model_validator(mode="after")

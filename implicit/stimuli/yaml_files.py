@@ -40,18 +40,27 @@ def read_yaml(path: str | Path, schema: type[T], defaults: Mapping[str, object] 
 
 
 class _TextLoader(yaml.BaseLoader):
-    """Reads `No` and `007` as text, and refuses a repeated key, where PyYAML would keep only the last."""
+    """Reads `No` and `007` as text, and refuses two slips that PyYAML would accept in silence."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         mapping = super().construct_mapping(node, deep)
         seen = set()
         for key, _ in node.value:
             if key.value in seen:
-                raise yaml.MarkedYAMLError(
-                    problem=f"the key {key.value!r} appears twice", problem_mark=key.start_mark
-                )
+                raise _slip(key, f"the key {key.value!r} appears twice")
             seen.add(key.value)
         return mapping
+
+    def construct_sequence(self, node: yaml.SequenceNode, deep: bool = False) -> list[Any]:
+        for item in node.value if node.flow_style else ():
+            unquoted = isinstance(item, yaml.ScalarNode) and not item.style
+            if unquoted and item.start_mark.line != item.end_mark.line:
+                raise _slip(item, f"{item.value!r} runs over two lines; add the missing comma, or quote it")
+        return super().construct_sequence(node, deep)
+
+
+def _slip(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
 
 
 def _parse(path: Path) -> object:
@@ -65,7 +74,8 @@ def _parse(path: Path) -> object:
     try:
         return yaml.load(content, _TextLoader)
     except yaml.MarkedYAMLError as error:
-        raise InputError(f"{path}: {_describe_syntax(error)}") from None
+        hint = "; look for no-break spaces, which YAML reads as letters" if b":\xc2\xa0" in content else ""
+        raise InputError(f"{path}: {_describe_syntax(error)}{hint}") from None
     except yaml.YAMLError:
         raise InputError(f"{path}: not plain UTF-8 text; save it as UTF-8") from None
     except RecursionError:
@@ -76,6 +86,8 @@ def _describe_syntax(error: yaml.MarkedYAMLError) -> str:
     problem = str(error.problem)
     if "'\\t'" in problem:
         problem = "found a tab; YAML takes only spaces"
+    elif "'`'" in problem:
+        problem = "found a backtick; remove the code fence, or quote the text"
     elif error.context and error.context_mark:
         problem += f" ({error.context} from line {error.context_mark.line + 1})"
     return f"line {error.problem_mark.line + 1}: {problem}" if error.problem_mark else problem
