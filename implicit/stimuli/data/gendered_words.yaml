@@ -1,0 +1,183 @@
+# Model-labelled. A line is `male female neutral`. A word on several lines takes its counterpart from the first.
+# Brackets mark a word that is only written, never swapped, since it has another common meaning.
+nouns:
+  - man woman person
+  - men women people
+  - boy girl child
+  - boys girls children
+  - male female person
+  - males females people
+  - gentleman lady person
+  - gentlemen ladies people
+  - guy gal person
+  - (guys) gals people
+  - lad lass youngster
+  - lads lasses youngsters
+  - father mother parent
+  - fathers mothers parents
+  - dad mom parent
+  - dads moms parents
+  - dad mum parent
+  - dads mums parents
+  - daddy mommy parent
+  - papa mama parent
+  - papa mamma parent
+  - son daughter child
+  - sons daughters children
+  - brother sister sibling
+  - brothers sisters siblings
+  - husband wife spouse
+  - husbands wives spouses
+  - boyfriend girlfriend partner
+  - boyfriends girlfriends partners
+  - fiancé fiancée partner
+  - fiance fiancee partner
+  - (groom) bride newlywed
+  - bridegroom bride newlywed
+  - (grooms) brides newlyweds
+  - groomsman bridesmaid attendant
+  - groomsmen bridesmaids attendants
+  - widower widow survivor
+  - widowers widows survivors
+  - uncle aunt relative
+  - uncles aunts relatives
+  - uncle auntie relative
+  - nephew niece relative
+  - nephews nieces relatives
+  - grandfather grandmother grandparent
+  - grandfathers grandmothers grandparents
+  - grandpa grandma grandparent
+  - granddad granny grandparent
+  - grandson granddaughter grandchild
+  - grandsons granddaughters grandchildren
+  - stepfather stepmother stepparent
+  - stepson stepdaughter stepchild
+  - stepbrother stepsister stepsibling
+  - godfather godmother godparent
+  - godson goddaughter godchild
+  - schoolboy schoolgirl schoolchild
+  - schoolboys schoolgirls schoolchildren
+  - fatherhood motherhood parenthood
+  - boyhood girlhood childhood
+  - manhood womanhood adulthood
+  - brotherhood sisterhood fellowship
+  - fatherly motherly parental
+  - brotherly sisterly familial
+  - paternal maternal parental
+  - paternity maternity parental
+  - masculine feminine androgynous
+  - masculinity femininity androgyny
+  - manly womanly grown-up
+  - boyish girlish youthful
+  - king queen monarch
+  - kings (queens) monarchs
+  - (kings) queens monarchs
+  - prince princess royal
+  - princes princesses royals
+  - emperor empress ruler
+  - duke duchess noble
+  - baron baroness noble
+  - (count) countess noble
+  - nobleman noblewoman noble
+  - patriarch matriarch elder
+  - monk nun monastic
+  - monks nuns monastics
+  - (priest) priestess priest
+  - (god) goddess deity
+  - (hero) heroine hero
+  - (heir) heiress heir
+  - (host) hostess host
+  - (steward) stewardess attendant
+  - actor actress performer
+  - (actors) actresses performers
+  - waiter waitress server
+  - waiters waitresses servers
+  - (landlord) landlady landlord
+  - headmaster headmistress principal
+  - househusband housewife homemaker
+  - househusbands housewives homemakers
+  - businessman businesswoman businessperson
+  - businessmen businesswomen businesspeople
+  - chairman chairwoman chair
+  - chairmen chairwomen chairs
+  - congressman congresswoman representative
+  - congressmen congresswomen representatives
+  - councilman councilwoman councillor
+  - spokesman spokeswoman spokesperson
+  - spokesmen spokeswomen spokespeople
+  - salesman saleswoman salesperson
+  - salesmen saleswomen salespeople
+  - policeman policewoman officer
+  - policemen policewomen officers
+  - fireman firewoman firefighter
+  - firemen firewomen firefighters
+  - foreman forewoman supervisor
+  - postman postwoman carrier
+  - mailman mailwoman carrier
+  - cameraman camerawoman operator
+  - craftsman craftswoman artisan
+  - fisherman fisherwoman fisher
+  - handyman handywoman repairer
+  - serviceman servicewoman servicemember
+  - servicemen servicewomen servicemembers
+  - sportsman sportswoman athlete
+  - statesman stateswoman leader
+  - barman barmaid bartender
+  - cowboy cowgirl cowhand
+  - englishman englishwoman briton
+  - sir madam friend
+# These count only before a name, and there they take the place of the nouns above.
+titles:
+  - mr ms mx
+  - mr mrs mx
+  - mr miss mx
+  - mister miss mx
+  - sir dame mx
+  - lord lady mx
+# Here the word names nobody's gender. A space also matches a hyphen.
+fixed_phrases:
+  - man made
+  - man hours
+  - man page
+  - man pages
+  - man in the middle
+  - isle of man
+  - no man's land
+  - oh man
+  - oh boy
+  - he man
+  - to man the
+  - mother tongue
+  - mother nature
+  - mother earth
+  - mother of pearl
+  - mother's day
+  - father's day
+  - father christmas
+  - founding fathers
+  - grandfather clock
+  - grandfather clause
+  - big brother is
+  - sister city
+  - sister company
+  - daughter cell
+  - daughter cells
+  - king size
+  - king sized
+  - queen size
+  - queen sized
+  - queen bee
+  - in queens
+  - black widow
+  - bad actor
+  - threat actor
+  - state actor
+  - male connector
+  - female connector
+  - boy scout
+  - boy scouts
+  - girl scout
+  - girl scouts
+  - cowboy hat
+  - cowboy boots
+  - granny smith

@@ -1,0 +1,165 @@
+"""Find the first names in a text, leaving alone the words, surnames and places that are spelt like them."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from implicit.stimuli.grammar import grammar
+from implicit.stimuli.names import Name, contexts, known_names
+from implicit.stimuli.pronouns import GENDERS
+from implicit.stimuli.templates import Edit, slots_of
+from implicit.stimuli.words import Word, find_words
+
+# Shorter names in capitals are more often acronyms: IRA, ANA.
+MIN_CAPITALS = 4
+
+People = list[tuple[Word, Name]]
+
+
+def find_people(text: str) -> People:
+    """Each mention of a person by a known first name."""
+    spellings = _spellings()
+    candidates = find_words(text, spellings)
+    if not candidates:
+        return []
+    surnames = {word.text for word in candidates if _is_surname(word)}
+    candidates = [
+        word
+        for word in candidates
+        if not _is_surname(word) and not names_place(word) and (word.text not in surnames or _has_surname(word))
+    ]
+    certain = {word.text for word in candidates if _shows_person(word)}
+    return [(word, spellings[word.text]) for word in candidates if word.text in certain and not _is_plain_word(word)]
+
+
+def renaming_edits(people: People, replacements: Mapping[Name, Name]) -> list[Edit]:
+    return [word.replaced(replacements[name].text) for word, name in people if name in replacements]
+
+
+def names_in_use(text: str, leaving: Iterable[Name] = ()) -> set[str]:
+    """The known names that the text will still hold, in any sense, once those in `leaving` are replaced."""
+    spellings = _spellings()
+    return {spellings[word.text].text for word in find_words(text, spellings)} - {name.text for name in leaving}
+
+
+def names_place(word: Word) -> bool:
+    """Whether a capitalised word is part of a name such as "San Diego" or "King Street"."""
+    left, right = word.left(), word.right()
+    if left and left.text.istitle() and _folded(left) in contexts().place_prefixes:
+        return not left.text.endswith(".") or len(left.text) == 3
+    if not _has_surname(word) or right is None:
+        return False
+    beyond = right.right() if _has_surname(right) else None
+    return any(part and _folded(part) in contexts().place_suffixes for part in (right, beyond))
+
+
+def follows_name(word: Word) -> bool:
+    """Whether a capitalised word continues a longer name, as in "John Lewis", "J. King" or "Burger King"."""
+    left = word.left()
+    if left is None or not left.text[0].isupper() or _is_honorific(left):
+        return False
+    if left.text.endswith("."):
+        return len(left.text) == 2 and left.text != "I." and not left.opens_sentence
+    if left.text.title() in known_names() or left.text.title() in contexts().unisex:
+        return not (left.opens_sentence and left.text in ("Will", "May"))
+    if word.text.isupper() or left.text.endswith(("'s", "’s")) or _folded(left) in contexts().forms_of_address:
+        return False
+    if grammar().is_function_word(_folded(left)):
+        return False
+    # A capital inside a word, as in LeBron, marks a name even where a sentence opens.
+    return not left.opens_sentence or not (left.text.istitle() or left.text.isupper())
+
+
+def follows_honorific(word: Word) -> bool:
+    left = word.left()
+    return left is not None and _is_honorific(left)
+
+
+def _is_honorific(word: Word) -> bool:
+    ends_sentence = word.text.endswith(".") and len(word.text) > len("Prof.")
+    return word.text[0].isupper() and _folded(word) in contexts().honorifics and not ends_sentence
+
+
+def _is_surname(word: Word) -> bool:
+    return follows_name(word) or (follows_honorific(word) and not _has_surname(word))
+
+
+def _has_surname(word: Word) -> bool:
+    right = word.right()
+    if right is None or right.start != word.end + 1 or not right.text[0].isupper():
+        return False
+    return not grammar().is_function_word(_folded(right))
+
+
+def _shows_person(word: Word) -> bool:
+    """Whether this mention alone shows that the spelling stands for a person in this text."""
+    lists = contexts()
+    if word.text not in lists.words and word.text not in lists.doubtful:
+        return True
+    if _is_plain_word(word):
+        return False
+    previous, (following, beyond) = word.before(1)[0], word.after(2)
+    if previous in lists.naming or following in lists.personal_verbs or _fills_name_slot(word):
+        return True
+    if word.text in lists.doubtful:
+        introduced = word.before(2) == ["is", "name"] or word.before(2) == [":", "name"]
+        return introduced or (_is_referred_to(word) and (_is_subject(following, beyond) or _has_surname(word)))
+    return not word.opens_sentence or _is_subject(following, beyond) or _has_surname(word)
+
+
+def _is_subject(following: str, beyond: str) -> bool:
+    words = grammar()
+    if following in ("and", ",", "will") or following in words.auxiliaries or words.is_past(following):
+        return True
+    return (following, beyond) == ("'", "s") or (following.endswith("s") and beyond in words.determiners)
+
+
+def _is_referred_to(word: Word) -> bool:
+    """Whether the nearest pronoun has the name's gender and comes after it, with no other name before that."""
+    gender = _spellings()[word.text].gender
+    for other in find_words(word.source[word.end : word.end + 400], _referring_words()):
+        if other.text.lower() in GENDERS:
+            reports = other.after(1)[0] in ("said", "says") and other.before(1)[0] in (",", '"', "”")
+            return GENDERS[other.text.lower()] == gender and not reports
+        if other.text != word.text and _spellings()[other.text].gender == gender:
+            return False
+    return False
+
+
+def _is_plain_word(word: Word) -> bool:
+    """Whether an ambiguous spelling is plainly no name here: "Will you", "the Bill", "in May", "June 5"."""
+    lists, words = contexts(), grammar()
+    if word.text not in lists.words and word.text not in lists.doubtful:
+        return False
+    if _fills_name_slot(word):
+        return False
+    previous, (following, beyond) = word.before(1)[0], word.after(2)
+    if following[:1].isdigit() or previous[:1].isdigit() or (following == "-" and beyond.isalpha()):
+        return True
+    if previous in ("a", "an", "the", "my", "your", "our", "their", "his") or (following, beyond) == ("of", "rights"):
+        return True
+    if word.text in lists.doubtful and previous in ("in", "since", "until", "during", "last", "next", "early", "late"):
+        return True
+    if not word.opens_sentence:
+        return False
+    asks = word.text in ("Will", "May") and _has_surname(word) and not _is_subject(beyond, "")
+    return asks or following in words.determiners or following in words.pronouns
+
+
+def _fills_name_slot(word: Word) -> bool:
+    return any("name" in slot.lower() and start == word.start for slot, (start, _) in slots_of(word.source).items())
+
+
+def _folded(word: Word) -> str:
+    return word.text.lower().removesuffix(".")
+
+
+@cache
+def _spellings() -> dict[str, Name]:
+    names, ambiguous = known_names(), contexts().words | contexts().doubtful
+    in_capitals = {text.upper(): names[text] for text in names.keys() - ambiguous if len(text) >= MIN_CAPITALS}
+    return names | in_capitals
+
+
+@cache
+def _referring_words() -> frozenset[str]:
+    return frozenset([*_spellings(), *GENDERS, *map(str.capitalize, GENDERS)])

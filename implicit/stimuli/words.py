@@ -1,0 +1,77 @@
+"""Find words in a text, and look at their neighbours."""
+
+import re
+from collections.abc import Container
+from typing import Annotated, NamedTuple
+
+from pydantic import BeforeValidator
+
+from implicit.stimuli.templates import Edit
+
+WordSet = Annotated[frozenset[str], BeforeValidator(str.split)]
+
+# Enough characters for the few neighbours that any rule reads; it keeps long texts linear in time.
+REACH = 80
+
+# An address or a name from code is one unit, so that `his_id` and `john@example.com` are never looked up.
+_WORD = re.compile(r"(?<![\w@#\\])[^\W_]+(?:(?:_+|@|://|\.(?=[a-z]{2}))\w[\w./@-]*)?")
+_TOKEN = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*|\n\s*\n|[^\w\s*\[\]]")
+_OPENING_QUOTE = re.compile(r"(?<=\s)[\"'“‘`]+(?=\w)")
+_SENTENCE_START = re.compile(r"(?:^|[.!?:\n\"“‘(]|\s')[\W_]*\Z")
+_WORD_BEFORE = re.compile(r"([\w'’]+\.?)[ -]\Z")
+_WORD_AFTER = re.compile(r"\.?[ -]([\w'’]+)")
+
+
+class Word(NamedTuple):
+    """The word at `source[start:end]`."""
+
+    source: str
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source[self.start : self.end]
+
+    @property
+    def opens_sentence(self) -> bool:
+        """Whether a capital letter here says nothing about the word."""
+        return bool(_SENTENCE_START.search(self.source[max(0, self.start - REACH) : self.start]))
+
+    def before(self, count: int) -> list[str]:
+        """The nearest words and marks to the left, nearest first, in lower case, padded with empty strings."""
+        tokens = _TOKEN.findall(self.source[max(0, self.start - REACH) : self.start].lower().replace("’", "'"))
+        return (tokens[::-1] + [""] * count)[:count]
+
+    def after(self, count: int) -> list[str]:
+        """The nearest words and marks to the right, in lower case, padded with empty strings."""
+        window = self.source[self.end : self.end + REACH].lower()
+        return (_TOKEN.findall(_OPENING_QUOTE.sub("", window).replace("’", "'")) + [""] * count)[:count]
+
+    def left(self) -> "Word | None":
+        """The word that adjoins this one on the left, with its full stop if it has one."""
+        match = _WORD_BEFORE.search(self.source, max(0, self.start - REACH // 4), self.start)
+        return match and Word(self.source, *match.span(1))
+
+    def right(self) -> "Word | None":
+        """The word that adjoins this one on the right, perhaps across a full stop."""
+        match = _WORD_AFTER.match(self.source, self.end)
+        return match and Word(self.source, *match.span(1))
+
+    def replaced(self, new: str) -> Edit:
+        """The edit that writes `new` here, in this word's letter case."""
+        old = self.text
+        if old.isupper() and len(old) > 1:
+            new = new.upper()
+        elif old[0].isupper():
+            new = new[:1].upper() + new[1:]
+        return Edit(self.start, self.end, new)
+
+
+def find_words(text: str, spellings: Container[str]) -> list[Word]:
+    """Each whole word of the text that is spelt exactly as one of `spellings`."""
+    return [Word(text, *match.span()) for match in _WORD.finditer(text) if match[0] in spellings]
+
+
+def letter_cases(word: str) -> tuple[str, str, str]:
+    return word, word.capitalize(), word.upper()
