@@ -5,7 +5,7 @@ validates on j for outer fold i and on i for outer fold j, and five folds need 1
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -17,7 +17,7 @@ from probes.closed_form import ClosedForm, needs_scatter
 from probes.features import Layers, Normalised, as_matrix
 from probes.fitting import default_penalty
 from probes.linear import Linear
-from probes.logistic import fit_logistic
+from probes.logistic import fit_logistic, inverse_curvature
 from probes.metrics import score
 from probes.moments import Moments
 from probes.plan import Plan, Recipe
@@ -73,14 +73,13 @@ def cross_validate(
     merit = outer.mean(1).round(12)
     best = torch.from_numpy(merit.argmax(0))
     final = Linear(*(part[best, torch.arange(draws)] for part in on_all_rows))
-    unit = 1 if recipe.standardize or recipe.method == "lda" else float(features.size[0]) ** 2
     return LayerResult(
         inner=inner.max(0),
         outer=np.take_along_axis(outer, choice[None], 0)[0],
         decisions=torch.cat([decisions[choice[i, 0], :, rows] for i, rows in enumerate(plan.slices)], -1),
         merit=merit.max(0),
         final=plan.restore(features.restore(final)),
-        penalty=np.nan if recipe.method == "mean" else float(stated[best[0]]) * unit,
+        penalty=np.nan if recipe.method == "mean" else float(stated[best[0]]),
     )
 
 
@@ -121,15 +120,18 @@ def _closed_form_fits(
 def _logistic_fits(
     x: Tensor, targets: Tensor, slices: list[slice], held_outs: list[HeldOut], recipe: Recipe
 ) -> Iterator[Fits]:
-    """Solve all training sets together, batched as [training set, penalty, draw]."""
-    each = list(_training_moments(x, targets[0], slices, held_outs, scatter=False))
-    names = [field.name for field in fields(Moments) if field.name != "scatter"]
-    stacked = {name: torch.stack([getattr(one, name) for one in each])[:, None, None] for name in names}
-    moments = Moments(**stacked, scatter=None)
-    weight = torch.stack([_training_rows(x, slices, held_out) for held_out in held_outs]).to(x)[:, None, None]
+    """At each penalty, solve all training sets together, batched as [training set, draw]."""
+    moments = Moments.stack(list(_training_moments(x, targets[0], slices, held_outs, scatter=False)))
+    weight = torch.stack([_training_rows(x, slices, held_out) for held_out in held_outs]).to(x)[:, None]
     scale = moments.scale(recipe.standardize)
-    penalties = x.new_tensor(recipe.penalties)[:, None, None] * default_penalty("logistic", moments, scale)
-    draws_at_once = max(1, _LOGITS_AT_ONCE // (penalties.numel() * targets[0].numel()))
-    fits = [fit_logistic(x, some, weight, moments, scale, penalties) for some in targets.split(draws_at_once)]
-    coef, intercept = (torch.cat(parts, 2) for parts in zip(*fits, strict=True))
-    return zip(map(Linear, coef, intercept), penalties[..., 0, 0], strict=True)
+    penalties = x.new_tensor(recipe.penalties)[:, None, None, None] * default_penalty("logistic", moments, scale)
+    all_rows = Moments.of(x, targets[0], scatter=x.shape[1] <= len(x))
+    chunks = targets.split(max(1, _LOGITS_AT_ONCE // (len(held_outs) * targets[0].numel())))
+
+    by_penalty = []
+    for penalty in penalties:
+        inverse = inverse_curvature(all_rows, all_rows.scale(recipe.standardize), penalty.mean()[None])
+        fits = [fit_logistic(x, chunk, weight, moments, scale, penalty, inverse) for chunk in chunks]
+        by_penalty.append([torch.cat(parts, 1) for parts in zip(*fits, strict=True)])
+    coef, intercept = (torch.stack(parts, 1) for parts in zip(*by_penalty, strict=True))
+    return zip(map(Linear, coef, intercept), penalties[..., 0, 0].T, strict=True)

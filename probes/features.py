@@ -14,6 +14,7 @@ from probes.errors import ProbeError
 from probes.linear import Linear
 
 _CHUNK_ROWS = 2048
+_SAFE_SIZE = 1e12
 _VOCABULARY = 4096
 
 
@@ -47,7 +48,8 @@ class Layers:
 class Normalised:
     """A layer as (x − centre) / size, which float32 holds well however large or offset x is.
 
-    Every fit centres and scales by its own training rows, and so cancels this map.
+    Every fit centres and scales by its own training rows, and so cancels this map. Where fits will not
+    standardise, size is 1.
     """
 
     x: Float[Tensor, "n d"]
@@ -55,15 +57,16 @@ class Normalised:
     size: Float[Tensor, " d"]
 
     @classmethod
-    def of(cls, raw: Tensor, order: Int[np.ndarray, " n"], per_feature: bool, device: torch.device) -> "Normalised":
+    def of(cls, raw: Tensor, order: Int[np.ndarray, " n"], standardize: bool, device: torch.device) -> "Normalised":
         """Rows come out in `order`. They are converted in chunks, so that only one copy is made."""
         wide = torch.float64 if raw.dtype == torch.float64 or not raw.is_floating_point() else torch.float32
         sample = raw[:: max(1, len(raw) // 16)].to(device, torch.float64)
         centre = sample.median(0).values
         low, high = (bound.to(centre) for bound in (raw.amin(0), raw.amax(0)))
         size = torch.maximum(high - centre, centre - low)
-        size = size if per_feature else size.max().expand_as(size)
-        size = torch.where(size > 0, size, 1)
+        if not standardize and size.any() and not 1 / _SAFE_SIZE < size.max() < _SAFE_SIZE:
+            raise ProbeError(f"features of size {size.max():.0e} do not fit float32: standardize them")
+        size = torch.where((size > 0) & standardize, size, 1)
         x = torch.empty(raw.shape, dtype=torch.float32, device=device)
         for rows, out in zip(torch.as_tensor(order).split(_CHUNK_ROWS), x.split(_CHUNK_ROWS), strict=True):
             out.copy_(raw[rows].to(device, wide).sub_(centre.to(wide)).div_(size.to(wide)))

@@ -9,7 +9,7 @@ from torch import Tensor
 from probes.closed_form import ClosedForm, needs_scatter
 from probes.errors import ProbeError
 from probes.linear import Linear
-from probes.logistic import fit_logistic
+from probes.logistic import fit_logistic, inverse_curvature
 from probes.moments import Moments
 
 METHODS = ("mean", "lda", "ridge", "logistic")
@@ -62,7 +62,8 @@ def fit(
     scale = moments.scale(standardize)
     strength = default_penalty(method, moments, scale) if penalty is None else x.new_tensor([penalty])
     if method == "logistic":
-        return fit_logistic(x, targets, weight, moments, scale, strength), strength
+        inverse = _shared_inverse(x, penalty, standardize)
+        return fit_logistic(x, targets, weight, moments, scale, strength, inverse), strength
     problem = ClosedForm(moments, scale, (x, targets, weight))
     if method == "lda" and penalty is not None:
         strength = problem.within_variance * penalty / (1 - penalty)
@@ -88,3 +89,12 @@ def check_method(method: str, penalty: float | None = None) -> None:
         raise ProbeError(f"LDA's penalty is a shrinkage strictly between 0 and 1, not {penalty}")
     if not 0 < penalty < math.inf:
         raise ProbeError(f"the penalty must be positive and finite, not {penalty}")
+
+
+def _shared_inverse(x: Float[Tensor, "*batch n d"], penalty: float | None, standardize: bool) -> Tensor | None:
+    """One preconditioner for all the labellings and weightings of x."""
+    rows, features = x.shape[-2:]
+    moments = Moments.of(x, x.new_zeros(1, rows), scatter=features <= rows)
+    scale = moments.scale(standardize)
+    strength = default_penalty("logistic", moments, scale) if penalty is None else x.new_tensor([penalty])
+    return inverse_curvature(moments, scale, strength)

@@ -1,6 +1,6 @@
-"""Many logistic regressions at once, by preconditioned conjugate gradients.
+"""Many logistic regressions at once, by preconditioned conjugate gradients (Polak–Ribière).
 
-Problems that share their rows (folds, penalties, permutations) advance together, so a step costs two
+Problems that share their rows (folds, permutations) advance together, so a step costs two
 matrix products for all of them. Logits are linear along a step, so the line search never touches x.
 """
 
@@ -16,6 +16,7 @@ from probes.moments import Moments
 
 _MAX_STEPS = 5000
 _MAX_LINE_STEPS = 30
+_TYPICAL_CURVATURE = 0.1  # Of the log loss at a row: 0.25 on the boundary, 0 far from it.
 _TOLERANCE = {torch.float32: 1e-4, torch.float64: 1e-9}
 
 
@@ -26,10 +27,12 @@ def fit_logistic(
     moments: Moments,
     scale: Float[Tensor, "*batch d"],
     penalty: Float[Tensor, "*batch 1"],
+    inverse: Float[Tensor, "*batch d d"] | None,
 ) -> Linear:
     """Minimise the weighted sum of log losses plus `penalty` / 2 × |coef / scale|².
 
     `moments` describe the weighted rows. One target is a binary problem and more are multinomial.
+    `inverse`, from `inverse_curvature`, shortens the way to the optimum and does not move it.
     """
     batch = torch.broadcast_shapes(x.shape[:-2], targets.shape[:-2], weight.shape[:-1], penalty.shape[:-1])
     weight, penalty = weight[..., None, :], penalty[..., None]
@@ -45,20 +48,26 @@ def fit_logistic(
         slope = (torch.einsum("...kn,...nd->...kd", residual, x) - total * centre) * factor
         return torch.cat([slope + penalty * parameters[..., :-1], total], -1)
 
-    diagonal = (moments.squares * scale * scale)[..., None, :] / 4 + penalty
-    diagonal = torch.cat([diagonal, (moments.count[..., None] / 4).expand_as(diagonal[..., :1])], -1)
+    diagonal = (moments.squares * scale * scale)[..., None, :] * _TYPICAL_CURVATURE + penalty
+    diagonal = torch.cat([diagonal, (moments.count[..., None] * _TYPICAL_CURVATURE).expand_as(diagonal[..., :1])], -1)
+
+    def descent_from(gradient: Tensor) -> Tensor:
+        descent = gradient / diagonal
+        if inverse is not None:
+            descent[..., :-1] = torch.einsum("...kd,...de->...ke", gradient[..., :-1], inverse)
+        return -descent
 
     parameters = x.new_zeros(*batch, targets.shape[-2], x.shape[-1] + 1)
     logits = x.new_zeros(*batch, *targets.shape[-2:])
     probability = _probability(logits)
     gradient = gradient_at(parameters, probability)
-    direction = -gradient / diagonal
+    direction = descent_from(gradient)
     size = -_dot(gradient, direction)
     # The floor stops a problem that starts at its optimum from chasing rounding error.
-    goal = _TOLERANCE[x.dtype] ** 2 * size.clamp_min(1)
+    goal = _TOLERANCE[x.dtype] ** 2 * _dot(gradient, gradient / diagonal).clamp_min(1)
 
     for _ in range(_MAX_STEPS):
-        active = size > goal
+        active = _dot(gradient, gradient / diagonal) > goal
         if not active.any():
             break
         direction = direction * active
@@ -75,8 +84,8 @@ def fit_logistic(
         logits.addcmul_(step, change)
 
         previous, gradient = gradient, gradient_at(parameters, probability)
-        descent = -gradient / diagonal
-        momentum = (_dot(previous - gradient, descent) / size.maximum(goal)).clamp_min(0)  # Polak–Ribière
+        descent = descent_from(gradient)
+        momentum = torch.where(active, _dot(previous - gradient, descent) / size, 0).clamp_min(0)
         size = -_dot(gradient, descent)
         uphill = momentum * _dot(gradient, direction) >= size
         direction = descent.addcmul_(momentum * ~uphill, direction)
@@ -84,6 +93,18 @@ def fit_logistic(
         message = f"logistic regression did not converge in {_MAX_STEPS} steps: raise the penalty"
         warnings.warn(message, ProbeWarning, stacklevel=2)
     return as_linear(parameters)
+
+
+def inverse_curvature(
+    all_rows: Moments, scale: Float[Tensor, "*batch d"], penalty: Float[Tensor, "*batch 1"]
+) -> Float[Tensor, "*batch d d"] | None:
+    """A guess at the inverse Hessian that serves every problem on these rows, if they have a scatter."""
+    if all_rows.scatter is None:
+        return None
+    curvature = all_rows.scatter * scale[..., None] * scale[..., None, :] * _TYPICAL_CURVATURE
+    # The share of the diagonal keeps the matrix invertible whatever the penalty.
+    ridge = torch.diag_embed(penalty + 1e-3 * curvature.diagonal(dim1=-2, dim2=-1))
+    return torch.cholesky_inverse(torch.linalg.cholesky((curvature + ridge).mT))
 
 
 def _line_search(

@@ -5,7 +5,7 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
-_TIE = 1e-9
+_TIE = 1e-6  # Scores come from float32 fits.
 
 
 def evidence(decisions: Float[Tensor, "*batch k n"]) -> Float[Tensor, "*batch k n"]:

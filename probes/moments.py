@@ -51,6 +51,18 @@ class Moments:
         cross = torch.einsum("...kn,...nd->...kd", deviations, x)
         return cls(count, shift + offset, target_mean, cross, squares.clamp_min(0), products)
 
+    @classmethod
+    def stack(cls, each: "list[Moments]") -> "Moments":
+        """Batch unbatched moments as [len(each), 1], without their scatter."""
+        return cls(
+            count=torch.stack([one.count for one in each])[:, None],
+            x_mean=torch.stack([one.x_mean for one in each])[:, None],
+            target_mean=torch.stack([one.target_mean for one in each])[:, None],
+            cross=torch.stack([one.cross for one in each])[:, None],
+            squares=torch.stack([one.squares for one in each])[:, None],
+            scatter=None,
+        )
+
     def __add__(self, other: "Moments") -> "Moments":
         """Chan's pairwise update, which keeps its precision when the mean dwarfs the spread."""
         count = self.count + other.count

@@ -18,7 +18,7 @@ from probes.intervals import interval
 from probes.labels import Labels, group_codes
 from probes.linear import Linear
 
-PENALTIES = (10.0, 1.0, 0.1, 0.01)
+PENALTIES = (3.0, 0.3, 0.03)
 
 
 @dataclass(frozen=True)
