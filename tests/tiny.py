@@ -27,6 +27,7 @@ COMMON = {
     "initializer_range": 0.2,
 }
 MIXED = {"sliding_window": 5, "layer_types": ["sliding_attention", "full_attention", "sliding_attention"]}
+UNGROUPED = {"num_key_value_heads": 4}
 EXPERTS = {"num_experts": 4, "num_experts_per_tok": 2}
 LONGROPE = {"rope_type": "longrope", "short_factor": [1.0] * 4, "long_factor": [3.0] * 4, "rope_theta": 1e4}
 ARCHITECTURES = {
@@ -39,8 +40,8 @@ ARCHITECTURES = {
     "gemma": {"head_dim": 8},
     "gemma2": {**MIXED, "head_dim": 8, "final_logit_softcapping": 2.0, "attn_logit_softcapping": 1.0},
     "gemma3_text": {**MIXED, "head_dim": 8},
-    "gpt2": {},
-    "gpt_neox": {},
+    "gpt2": UNGROUPED,
+    "gpt_neox": UNGROUPED,
     "phi": {},
     "phi3": {"sliding_window": 5},
     "phi3:longrope": {"original_max_position_embeddings": 16, "rope_parameters": LONGROPE},
@@ -50,7 +51,7 @@ ARCHITECTURES = {
     "granite": {"logits_scaling": 4.0},
     "cohere": {"logit_scale": 0.5},
     "smollm3": {**MIXED, "use_sliding_window": True},
-    "bloom": {},
+    "bloom": UNGROUPED,
     "mamba": {"state_size": 4},
 }
 

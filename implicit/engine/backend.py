@@ -1,9 +1,13 @@
-"""Runs one batch through a transformers model, and reads activations or logits from it."""
+"""Runs one batch through a transformers model, and reads activations or logits from it.
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+The other back ends inherit from this one. They change how the model is called (`_call`) and how a site is
+found and hooked (`_find`, `_hook`); everything else is written once.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import torch
 from accelerate.utils import align_module_device
@@ -13,9 +17,11 @@ from torch import Tensor, nn
 from implicit.engine import architectures
 from implicit.engine.batch import Batch, Packing
 from implicit.engine.kernels import fast_products
+from implicit.engine.sites import PROBE, Site, by_token, token_axis
 from implicit.errors import InputError
 
 Rows = Int[Tensor, " read"]  # indices into a batch's flattened tokens
+Visitor = Callable[[Tensor], None]
 
 _RESIDUAL_SITES = ("resid_pre", "resid_post")
 _CACHE_NAMES = ("past_key_values", "cache_params", "state")
@@ -26,16 +32,29 @@ class _AllRead(Exception):  # noqa: N818
 
 
 class TransformersBackend:
-    name = "transformers"
-
     def __init__(self, network: Any) -> None:
         self.network = network
+        self.source = network  # the library's own object
         self.blocks = architectures.find_blocks(network)
+        self._token_axes: dict[Site, int] = {}
         self._unembedding: tuple[Tensor, Tensor | None] | None = None
+
+    @classmethod
+    def around(cls, network: Any) -> Self:
+        return cls(network)
+
+    @property
+    def name(self) -> str:
+        return "transformers"
+
+    @property
+    def user_hooks(self) -> list[str]:
+        """Where the user has hooked the model through its library. Such a hook may index tokens by position."""
+        return []
 
     @property
     def packs(self) -> bool:
-        return architectures.packs_exactly(self.network)
+        return architectures.packs_exactly(self.network) and not self.user_hooks
 
     @property
     def device(self) -> torch.device:
@@ -56,30 +75,48 @@ class TransformersBackend:
             for module in training:
                 module.training = True
 
-    def read(self, batch: Batch, rows: Rows, layers: Sequence[int], site: str) -> Float[Tensor, "read layer d"]:
-        found: dict[int, Tensor] = {}
-        distinct = set(layers)
+    def sites(self, name: str, layers: Sequence[int]) -> list[Site]:
+        """The site in each of the blocks, or the single site that a path from the top of the model names."""
+        sites = [Site(name, layer) for layer in layers]
+        if name in _RESIDUAL_SITES:
+            return sites
+        missing = [site for site in sites if self._find(site) is None]
+        if 0 < len(missing) < len(sites):
+            raise InputError(f"Layer {missing[0].layer} has no site {name!r}.")
+        if missing:
+            sites = [Site(name, None)]
+        if not name or self._find(sites[0]) is None:
+            known = ", ".join([*_RESIDUAL_SITES, *self._known_sites()])
+            raise InputError(f"Unknown site {name!r}. A block has: {known}; or give a path from the top of the model.")
 
-        def keep(layer: int, value: Any) -> None:
-            value = value[0] if isinstance(value, tuple | list) else value
-            if value.shape[:2] != batch.tokens.shape and value.shape[:-1] != (batch.tokens.numel(),):
-                raise InputError(f"Site {site!r} does not hold one vector a token.")
-            found[layer] = value.reshape(batch.tokens.numel(), -1)[rows.to(value.device)].to(self.device)
-            if len(found) == len(distinct):
-                raise _AllRead
+        def learn(site: Site, value: Tensor) -> None:
+            self._token_axes[site] = token_axis(site, value)
 
-        with ExitStack() as hooks, suppress(_AllRead):
-            for layer in distinct:
-                hooks.enter_context(self._watch(layer, site, partial(keep, layer)))
-            if site == "resid_post":
-                self._skip_unread(hooks, max(layers), batch, rows)
-            self._forward(batch)
-            raise InputError(f"Site {site!r} is never called when the model runs.")
-        return torch.stack([found[layer] for layer in layers], dim=1)
+        if new := [site for site in sites if site not in self._token_axes]:
+            self._visit(Batch(PROBE), {site: partial(learn, site) for site in new})
+        return sites
+
+    def read(self, batch: Batch, rows: Rows, sites: Sequence[Site]) -> Float[Tensor, "read layer d"]:
+        found: dict[Site, Tensor] = {}
+
+        def keep(site: Site, value: Tensor) -> None:
+            value = by_token(site, value, self._token_axes.get(site, 1), batch.tokens)
+            found[site] = value[rows.to(value.device)].to(self.device)
+
+        with ExitStack() as hooks:
+            if sites[0].name == "resid_post":
+                self._skip_unread(hooks, max(site.layer or 0 for site in sites), batch, rows)
+            self._visit(batch, {site: partial(keep, site) for site in sites})
+        if len({value.shape for value in found.values()}) > 1:
+            raise InputError(f"Site {sites[0].name!r} differs in width from layer to layer. Read one layer at a time.")
+        return torch.stack([found[site] for site in sites], dim=1)
 
     def logits(self, batch: Batch, rows: Rows) -> Float[Tensor, "read vocabulary"]:
         """Float32 logits at `rows`. Only the head is replaced, so the model's own cap or scale still applies."""
-        head = self.network.get_output_embeddings()
+        head = self._head()
+        if head is None:
+            every: Tensor = self._forward(batch).logits.flatten(0, 1)
+            return every[rows.to(every.device)].float()
         hidden: list[Tensor] = []
 
         def divert(module: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor:
@@ -100,6 +137,10 @@ class TransformersBackend:
             raise InputError(f"{type(self.network).__name__} does not compute its logits with its output layer.")
         return logits[0]
 
+    def _head(self) -> Any:
+        """The output layer, or None if it has to run as it is because the user has hooked it."""
+        return self.network.get_output_embeddings()
+
     def _float32_head(self, head: Any) -> tuple[Tensor, Tensor | None]:
         if self._unembedding is None:
             with align_module_device(head):
@@ -108,17 +149,42 @@ class TransformersBackend:
                 self._unembedding = head.weight.float(), None if head.bias is None else head.bias.float()
         return self._unembedding
 
-    def _watch(self, layer: int, site: str, keep: Any) -> Any:
-        block = self.blocks[layer]
-        if site == "resid_pre":
-            return block.register_forward_pre_hook(
-                lambda _, args, kwargs: keep(args or kwargs["hidden_states"]), with_kwargs=True
+    def _visit(self, batch: Batch, visitors: Mapping[Site, Visitor]) -> None:
+        """Shows each site's value to its visitor, and runs the model no further than that takes."""
+        waiting = dict(visitors)
+
+        def arrive(site: Site, value: Any) -> None:
+            if site in waiting:
+                waiting.pop(site)(value[0] if isinstance(value, tuple | list) else value)
+            if not waiting:
+                raise _AllRead
+
+        with ExitStack() as hooks, suppress(_AllRead):
+            for site in visitors:
+                hooks.enter_context(self._hook(site, partial(arrive, site)))
+            self._forward(batch)
+            raise InputError(f"Site {next(iter(waiting)).name!r} is never called when the model runs.")
+
+    def _hook(self, site: Site, visit: Visitor) -> AbstractContextManager[Any]:
+        module: nn.Module = self._find(site)
+        if site.name == "resid_pre" or site.name.endswith(".input"):
+            return module.register_forward_pre_hook(
+                lambda _, args, kwargs: visit(args or kwargs.get("hidden_states")), with_kwargs=True
             )
-        modules = {**dict(block.named_modules()), "resid_post": block}
-        if not site or site not in modules:
-            known = ", ".join([*_RESIDUAL_SITES, *dict(block.named_children())])
-            raise InputError(f"Unknown site {site!r}. This model has: {known}, and their submodules.")
-        return modules[site].register_forward_hook(lambda _, args, output: keep(output))
+        return module.register_forward_hook(lambda _, args, output: visit(output))
+
+    def _find(self, site: Site) -> Any:
+        """The module that a site names, or None."""
+        root = self.network if site.layer is None else self.blocks[site.layer]
+        path = "" if site.name in _RESIDUAL_SITES else site.name.removesuffix(".input").removesuffix(".output")
+        return self._submodule(root, path)
+
+    def _submodule(self, root: Any, path: str) -> Any:
+        with suppress(AttributeError):
+            return root.get_submodule(path)
+
+    def _known_sites(self) -> list[str]:
+        return [name for name, _ in self.blocks[0].named_modules() if name]
 
     def _skip_unread(self, hooks: ExitStack, layer: int, batch: Batch, rows: Rows) -> None:
         """Runs the last block's MLP only where its output is read: no other token depends on it."""
@@ -147,19 +213,15 @@ class TransformersBackend:
                 "use_cache": True,
             }
         with fast_products(self.device) if self.network.dtype == torch.float32 else ExitStack():
-            output = self.network(input_ids=batch.tokens.to(self.device), return_dict=True, **inputs)
+            output = self._call(batch.tokens.to(self.device), {"return_dict": True, **inputs})
         if batch.memory is not None:
             batch.memory.update({name: output[name] for name in _CACHE_NAMES if name in output})
         return output
 
-    def _masks(self, packing: Packing) -> Tensor | dict[str, Tensor]:
-        def mask(window: int | None) -> Tensor:
-            visible = packing.visible
-            if window is not None:
-                visible = visible & (packing.positions[:, :, None] - packing.key_positions[:, None, :] < window)
-            dtype = self.network.dtype
-            additive = torch.full(visible.shape, torch.finfo(dtype).min, dtype=dtype, device=self.device)
-            return additive.masked_fill_(visible.to(self.device), 0)[:, None]
+    def _call(self, tokens: Tensor, inputs: dict[str, Any]) -> Any:
+        return self.network(input_ids=tokens, **inputs)
 
+    def _masks(self, packing: Packing) -> Tensor | dict[str, Tensor]:
+        mask = partial(packing.mask, dtype=self.network.dtype, device=self.device)
         windows = architectures.attention_windows(self.network)
         return {kind: mask(window) for kind, window in windows.items()} if isinstance(windows, dict) else mask(windows)

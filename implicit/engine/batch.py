@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-from jaxtyping import Bool, Int
+from jaxtyping import Bool, Float, Int
 from torch import Tensor
 from transformers import Cache
 
@@ -33,6 +33,13 @@ class KeyValuePool(Cache):
         for store in self._stores.values():
             store[target.to(store.device)] = store[source.to(store.device)]
 
+    def shrink(self, size: int) -> None:
+        """Frees the slots from `size` on."""
+        if size < self.size:
+            self.size = size
+            for name, store in self._stores.items():
+                self._stores[name] = store[:size].clone()
+
     def _exchange(self, name: tuple[int, str], states: Tensor) -> Tensor:
         new = states.transpose(1, 2).flatten(0, 1)
         if name not in self._stores:
@@ -49,6 +56,14 @@ class Packing:
     key_positions: Int[Tensor, "row key"]
     visible: Bool[Tensor, "row token key"]
     pool: KeyValuePool
+
+    def mask(self, window: int | None, dtype: torch.dtype, device: torch.device) -> Float[Tensor, "row 1 token key"]:
+        """What to add to the attention scores of a layer that looks back `window` tokens."""
+        visible = self.visible
+        if window is not None:
+            visible = visible & (self.positions[:, :, None] - self.key_positions[:, None, :] < window)
+        additive = torch.full(visible.shape, torch.finfo(dtype).min, dtype=dtype, device=device)
+        return additive.masked_fill_(visible.to(device), 0)[:, None]
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from implicit.engine.batch import Batch, Packing
 from implicit.engine.layouts import PackedLayout
-from implicit.engine.runner import Runner, halved, progress, require_finite
+from implicit.engine.runner import OutOfMemoryError, Runner, halved, progress, require_finite
 from implicit.engine.tree import Indices, Tokens
 
 Chosen = Int[Tensor, " sequence"]
@@ -105,7 +105,7 @@ def generate(runner: Runner, prompts: Sequence[Tokens], sampler: Sampler, stops:
                 kind = _PackedDecoder if packed else _PlainDecoder
                 try:
                     texts = _decode(kind(runner, [prompts[number] for number in group], group, sampler), stops, bar)
-                except (RuntimeError, MemoryError) as error:
+                except (RuntimeError, MemoryError, OutOfMemoryError) as error:
                     room = int(cost[halved(len(group), error) - 1])
                     continue
                 for number, text in zip(group, texts, strict=True):
@@ -126,10 +126,11 @@ def _room(runner: Runner) -> int:
 
 def _kinds(runner: Runner, prompts: Sequence[Tokens], steps: int) -> Iterator[tuple[bool, Indices]]:
     """Prompts that may be decoded together, sorted so that neighbours share prefixes."""
+    packs = runner.backend.packs
 
     def plain_length(number: int) -> int:
         length = len(prompts[number])
-        return 0 if runner.backend.packs and not runner.is_past_rope_switch(length + steps) else length
+        return 0 if packs and not runner.is_past_rope_switch(length + steps) else length
 
     order = sorted(range(len(prompts)), key=lambda number: (plain_length(number), prompts[number]))
     for length, numbers in groupby(order, plain_length):

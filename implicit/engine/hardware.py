@@ -1,10 +1,16 @@
 """Chooses where a model runs, and at what precision."""
 
+import platform
+from typing import Any
+
 import torch
+from accelerate.utils import get_max_memory
 
 from implicit.errors import InputError
 
 _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
+# The rest of each GPU is left for activations, keys and values, and the float32 output layer.
+_SHARE_FOR_WEIGHTS = 0.8
 
 
 def pick_device(device: str | torch.device | None) -> torch.device:
@@ -27,10 +33,12 @@ def pick_dtype(dtype: str | torch.dtype | None, device: torch.device) -> torch.d
     return _DTYPES[name]
 
 
-def device_map(device: torch.device) -> str | torch.device:
-    """Plain `cuda` fills one GPU after another, so a model is split only if it must be."""
-    several = device.type == "cuda" and device.index is None and torch.cuda.device_count() > 1
-    return "sequential" if several else device
+def placement(device: torch.device) -> dict[str, Any]:
+    """Options for `from_pretrained`. Plain `cuda` fills one GPU after another, and splits only if it must."""
+    if device.type != "cuda" or device.index is not None or torch.cuda.device_count() < 2:
+        return {"device_map": device}
+    limits = {place: int(free * _SHARE_FOR_WEIGHTS) for place, free in get_max_memory().items()}
+    return {"device_map": "sequential", "max_memory": limits}
 
 
 def _has_bfloat16(device: torch.device) -> bool:
@@ -39,4 +47,6 @@ def _has_bfloat16(device: torch.device) -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     if device.type == "mps":
         return torch.backends.mps.is_macos_or_newer(14, 0)
+    if platform.machine() == "aarch64":
+        return torch.backends.mkldnn.is_available() and bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
     return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())

@@ -62,6 +62,8 @@ class PackedLayout:
 
     def cut(self, start: int, budget: int) -> Cut:
         tree = self.tree
+        if not self._keeps_all:
+            self.pool.shrink(self._depth + budget)
         stop = min(start + budget, len(tree))
         # Every row copies its ancestors' keys, so deep trees get long rows.
         rows = max(1, (stop - start) // max(SHORTEST_ROW, int(tree.position[start:stop].max()) // 4))
@@ -100,7 +102,9 @@ class PackedLayout:
 class PaddedLayout:
     """Computes each distinct sequence once, longest first, beside others of similar length."""
 
-    def __init__(self, sequences: Sequence[Tokens]) -> None:
+    def __init__(self, sequences: Sequence[Tokens], pads: bool = True) -> None:
+        """Unless it `pads`, only sequences of one length share a batch."""
+        self._pads = pads
         frozen = [tuple(sequence) for sequence in sequences]
         self._sequences = sorted(dict.fromkeys(frozen), key=len, reverse=True)
         self._starts = np.cumsum([0, *map(len, self._sequences)])
@@ -117,6 +121,7 @@ class PaddedLayout:
         first = int(np.searchsorted(self._starts, start))
         width = len(self._sequences[first])
         rows = self._sequences[first : first + max(1, budget // width)]
+        rows = [row for row in rows if self._pads or len(row) == width]
         tokens = torch.tensor([row + row[-1:] * (width - len(row)) for row in rows])
         offsets = np.flatnonzero(np.arange(width) < np.array([[len(row)] for row in rows]))
         return Cut(Batch(tokens), start + len(offsets), offsets)

@@ -1,143 +1,158 @@
 """Makes a `Model` from a hub name, a folder or a model already in memory."""
 
 import copy
+from importlib import import_module
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import errors as hub_errors
-from huggingface_hub import try_to_load_from_cache
-from safetensors import SafetensorError
-from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
-from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING
 
-from implicit.engine import architectures, hardware
+from implicit.engine import hardware, pretrained
 from implicit.engine.backend import TransformersBackend
 from implicit.engine.model import Model
 from implicit.engine.rendering import Renderer
 from implicit.errors import InputError
 
-# The first that matches wins: a gated repository is also "not found".
-_HUB_FAILURES: list[tuple[type[Exception], str]] = [
-    (hub_errors.GatedRepoError, "it is gated. Accept its terms on huggingface.co, then run `hf auth login`"),
-    (hub_errors.RevisionNotFoundError, "it has no such revision"),
-    (hub_errors.RepositoryNotFoundError, "there is no such folder or public hub model (if private: `hf auth login`)"),
-    (hub_errors.HFValidationError, "there is no such folder, and it is not a valid hub name"),
-    (hub_errors.HfHubHTTPError, "the hub does not serve it. Check the name, and your access to it"),
-    (hub_errors.LocalEntryNotFoundError, "it is not in the cache, and the hub cannot be reached. Check the network"),
-]
+# Imported on first use: both libraries are slow to load, and nnsight patches `object`.
+_BACKENDS = {
+    "transformers": ("backend", "TransformersBackend"),
+    "transformer-lens": ("lens_backend", "LensBackend"),
+    "nnsight": ("nnsight_backend", "NnsightBackend"),
+}
+_WRAPPERS = {("transformer_lens", "TransformerBridge"): "transformer-lens", ("nnsight", "Envoy"): "nnsight"}
+
+Device = str | torch.device | None
+Dtype = str | torch.dtype | None
 
 
 def load(
     source: Any,
     tokenizer: Any = None,
-    device: str | torch.device | None = None,
-    dtype: str | torch.dtype | None = None,
+    device: Device = None,
+    dtype: Dtype = None,
     revision: str | None = None,
     trust_remote_code: bool = False,
+    backend: str | None = None,
 ) -> Model:
-    """Load a causal language model from a hub name or a folder, or wrap a transformers model.
+    """Load a causal language model from a hub name or a folder, or wrap one that is in memory.
 
-    By default it goes to the best device at hand, in bfloat16 where the hardware has it. A model
-    in memory is used as it is, and is copied only if `device` or `dtype` asks for a change.
+    By default it goes to the best device at hand, in bfloat16 where the hardware has it. A transformers
+    model, `TransformerBridge` or nnsight model is used as it is; weights are copied only if `device` or
+    `dtype` asks for a change. `backend` is "transformers", "transformer-lens" or "nnsight".
     """
+    if backend is not None and backend not in _BACKENDS:
+        raise InputError(f"Unknown back end {backend!r}. Use {', '.join(_BACKENDS)}.")
     if isinstance(source, Model):
-        if tokenizer is device is dtype is revision is None:
+        if tokenizer is device is dtype is revision is backend is None:
             return source
-        source, tokenizer = source.backend.network, tokenizer or source.tokenizer
-    fetch = {"revision": revision, "trust_remote_code": trust_remote_code}
+        tokenizer, revision = source.tokenizer if tokenizer is None else tokenizer, revision or source.revision
+        source = source.backend.source
+    fetch: dict[str, Any] = {"revision": revision, "trust_remote_code": trust_remote_code}
+    if isinstance(tokenizer, str | PathLike):
+        tokenizer = pretrained.read_tokenizer(_name(tokenizer), trust_remote_code=trust_remote_code)
+
     if isinstance(source, str | PathLike):
         name = _name(source)
         place = hardware.pick_device(device)
         precision = hardware.pick_dtype(dtype, place)
-        config = _fetch(AutoConfig, name, **fetch)
-        _require_causal(config, name, trust_remote_code or type(config) in MODEL_FOR_CAUSAL_LM_MAPPING)
-        tokenizer = _tokenizer(tokenizer, name, fetch)
-        network = _weights(name, dtype=precision, device_map=hardware.device_map(place), **fetch)
-        revision = _commit(name, revision)
-    elif isinstance(source, torch.nn.Module) and hasattr(source, "config"):
-        network, config = source, source.config
-        name = config.name_or_path or type(source).__name__
-        _require_causal(config, name, hasattr(source, "generate") and network.get_output_embeddings() is not None)
-        if tokenizer is None and not config.name_or_path:
-            raise InputError("This model does not name its tokenizer. Pass one: load(model, tokenizer=...).")
-        tokenizer = _tokenizer(tokenizer, name, fetch)
+        pretrained.check_config(name, **fetch)
+        tokenizer = pretrained.read_tokenizer(name, **fetch) if tokenizer is None else tokenizer
+        network = pretrained.read_weights(name, dtype=precision, **hardware.placement(place), **fetch)
+        return Model(_backend(backend).around(network), tokenizer, name, pretrained.cached_commit(name, revision))
+
+    library = _library(source)
+    network = _unwrapped(source, library)
+    name = network.config.name_or_path or type(network).__name__
+    generates = hasattr(network, "generate") and network.get_output_embeddings() is not None
+    pretrained.require_causal(network.config, name, generates)
+    if tokenizer is None:
+        tokenizer = _own_tokenizer(source, library, network.config.name_or_path, fetch)
+    if library is None:
         network = _converted(network, device, dtype)
-    else:
-        raise InputError(f"Cannot load a {type(source).__name__}. Give a hub name, a folder or a transformers model.")
-    return Model(TransformersBackend(network), tokenizer, name, revision)
+        # The other libraries rewire the model that they wrap.
+        network = network if backend in (None, "transformers") else _sharing_weights(network)
+        return Model(_backend(backend).around(network), tokenizer, name, revision)
+    if backend not in (None, library) or _target(network, device, dtype) != (network.device, network.dtype):
+        raise InputError(f"A {library} model is used as it is: leave out device, dtype and backend.")
+    return Model(_backend(library)(source), tokenizer, name, revision or vars(source).get("revision"))
 
 
 def load_renderer(
     source: str | PathLike[str], revision: str | None = None, trust_remote_code: bool = False
 ) -> Renderer:
     """Only the tokenizer of a hub model or folder: enough to render and count prompts before the weights load."""
-    return Renderer(_tokenizer(None, _name(source), {"revision": revision, "trust_remote_code": trust_remote_code}))
+    return Renderer(pretrained.read_tokenizer(_name(source), revision=revision, trust_remote_code=trust_remote_code))
 
 
 def _name(source: str | PathLike[str]) -> str:
     return str(Path(source).expanduser()) if fspath(source).startswith("~") else fspath(source)
 
 
-def _commit(name: str, revision: str | None) -> str | None:
-    """The hub commit that was loaded. A branch name would mean other weights next month."""
-    cached = None if Path(name).is_dir() else try_to_load_from_cache(name, "config.json", revision=revision)
-    return Path(cached).parent.name if isinstance(cached, str) else None
+def _backend(name: str | None) -> type[TransformersBackend]:
+    module, kind = _BACKENDS[name or "transformers"]
+    found: type[TransformersBackend] = getattr(import_module(f"implicit.engine.{module}"), kind)
+    return found
 
 
-def _require_causal(config: Any, name: str, generates: bool) -> None:
-    if not generates or architectures.sees_the_future(config):
-        raise InputError(f"{name} ({config.model_type}) is not a causal language model, such as GPT-2 or Llama.")
+def _library(source: Any) -> str | None:
+    """The library that has wrapped `source`, told without importing it."""
+    kinds = {(kind.__module__.partition(".")[0], kind.__name__) for kind in type(source).__mro__}
+    return next((library for kind, library in _WRAPPERS.items() if kind in kinds), None)
 
 
-def _tokenizer(given: Any, name: str, fetch: dict[str, Any]) -> Any:
-    if isinstance(given, str | PathLike):
-        return _tokenizer(None, fspath(given), fetch | {"revision": None})
-    if given is not None:
-        return given
-    tokenizer = _fetch(AutoTokenizer, name, **fetch)
-    # Without its files, transformers builds a tokenizer that has only special tokens.
-    if len(tokenizer) <= len(tokenizer.all_special_ids):
-        raise InputError(f"Cannot load {name}: it has no tokenizer files.")
+def _unwrapped(source: Any, library: str | None) -> Any:
+    network = source
+    if library == "transformer-lens":
+        network = getattr(source, "original_model", None)
+    elif library == "nnsight":
+        if not getattr(source, "dispatched", True):
+            source.dispatch()  # until then it has no weights
+        network = source._module
+    if not isinstance(network, torch.nn.Module) or not hasattr(getattr(network, "config", None), "name_or_path"):
+        raise InputError(
+            f"Cannot load a {type(source).__name__}. Give a hub name, a folder, or a transformers model: "
+            "plain, in a TransformerBridge or in nnsight."
+        )
+    if not hasattr(network, "hf_device_map") and any(weight.is_meta for weight in network.parameters()):
+        raise InputError("This model's weights are not loaded: they are on the meta device.")
+    return network
+
+
+def _own_tokenizer(source: Any, library: str | None, name: str, fetch: dict[str, Any]) -> Any:
+    tokenizer = getattr(source, "tokenizer", None) if library else None
+    if tokenizer is None:
+        if not name:
+            raise InputError("This model does not name its tokenizer. Pass one: load(model, tokenizer=...).")
+        return pretrained.read_tokenizer(name, **fetch)
+    if library == "transformer-lens" and tokenizer.name_or_path and tokenizer.is_fast:
+        # TransformerLens makes every tokenizer add a BOS token, which would change every number.
+        published = pretrained.read_tokenizer(tokenizer.name_or_path, **fetch)
+        tokenizer = copy.deepcopy(tokenizer)
+        tokenizer.backend_tokenizer.post_processor = published.backend_tokenizer.post_processor
     return tokenizer
 
 
-def _weights(name: str, **options: Any) -> Any:
-    network, report = _fetch(AutoModelForCausalLM, name, output_loading_info=True, **options)
-    if report["missing_keys"]:
-        raise InputError(
-            f"{name} is not a whole causal language model: it has no weights for {min(report['missing_keys'])}."
-        )
-    return network
-
-
-def _converted(network: Any, device: str | torch.device | None, dtype: str | torch.dtype | None) -> Any:
+def _target(network: Any, device: Device, dtype: Dtype) -> tuple[torch.device, torch.dtype]:
     place = network.device if device is None else torch.zeros(1, device=hardware.pick_device(device)).device
-    precision = network.dtype if dtype is None else hardware.pick_dtype(dtype, place)
+    return place, network.dtype if dtype is None else hardware.pick_dtype(dtype, place)
+
+
+def _converted(network: Any, device: Device, dtype: Dtype) -> Any:
+    place, precision = _target(network, device, dtype)
     if (place, precision) == (network.device, network.dtype):
         return network
-    network = copy.deepcopy(network).to(place)
-    # Buffers stay as they are: rounding the rotary frequencies would move every position.
+    if len({weight.device for weight in network.parameters()}) > 1 or network.device.type == "meta":
+        raise InputError("A model that is split or offloaded is used as it is: leave out device and dtype.")
+    if getattr(network, "is_quantized", False):
+        raise InputError("A quantised model is used as it is: leave out device and dtype.")
+    network = _sharing_weights(network)
     for parameter in network.parameters():
-        parameter.data = parameter.data.to(precision)
-    return network
+        parameter.data = parameter.data.to(place, precision)
+    # Buffers keep their dtype: rounding the rotary frequencies would move every position.
+    return network.to(place)
 
 
-def _fetch(kind: Any, name: str, **options: Any) -> Any:
-    try:
-        return kind.from_pretrained(name, **options)
-    except (OSError, ValueError, ImportError, SafetensorError) as error:
-        raise InputError(f"Cannot load {name}: {_cause(error)}.") from error
-
-
-def _cause(error: BaseException) -> str:
-    chain = [error]
-    while earlier := chain[-1].__cause__ or chain[-1].__context__:
-        chain.append(earlier)
-    for kind, cause in _HUB_FAILURES:
-        if any(isinstance(link, kind) for link in chain):
-            return cause
-    if "trust_remote_code" in str(error):
-        return "it needs to run its own code. If you trust it, pass --trust-remote-code (trust_remote_code=True)"
-    return str(error).strip().splitlines()[0].rstrip(".")
+def _sharing_weights(network: Any) -> Any:
+    """A copy of the modules that holds the same weights, so that changes to it leave the caller's model alone."""
+    return copy.deepcopy(network, {id(weight): copy.copy(weight) for weight in network.parameters()})

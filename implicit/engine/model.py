@@ -55,6 +55,7 @@ class Model:
             "device": str(self.backend.device),
             "backend": self.backend.name,
             "path": "packed" if self.backend.packs else "padded",
+            "user_hooks": self.backend.user_hooks,
             "chat_template": hashlib.sha256(template).hexdigest()[:16] if self.renderer.is_chat else None,
             "system_folded_into_user": self.renderer.folds_system,
         }
@@ -73,23 +74,26 @@ class Model:
         """A tensor `[prompt, layer, d]`; with `at="all"`, a list of tensors `[token, layer, d]`.
 
         Layer `l` of `resid_post` is the output of block `l`, before the final norm. `site` may also be
-        `resid_pre` or a module within a block, such as `mlp`. `at` is `"last"`, a token index, `"mean"`
+        `resid_pre`, a module within a block (`mlp`), or with TransformerLens a hook (`attn.hook_z`). A path
+        from the top of the model gives one layer. `at` is `"last"`, a token index, a template's slot, `"mean"`
         (of all tokens but the first) or `"response"` (the mean over a closing assistant message).
         """
         prompts = list_prompts(prompts)
-        reader = partial(self.backend.read, layers=self.resolve_layers(layers), site=site)
+        chosen = self.resolve_layers(layers)
         sequences = self.renderer.encode(prompts, self.renderer.texts(prompts))
         self._require_fit(map(len, sequences))
         spans = [positions.select(at, n, prompts[n], tokens, self.renderer) for n, tokens in enumerate(sequences)]
         prompt, position = _flattened(spans)
         target = torch.arange(len(prompt)) if at == "all" else torch.from_numpy(prompt)
-        # What follows the last token read cannot change it, unless it changes the rotation.
-        if self.runner.rope_switch is None:
-            sequences = [tokens[: span.stop] for tokens, span in zip(sequences, spans, strict=True)]
+        needed = self.runner.shortened(sequences, (span.stop for span in spans))
 
         total = None
         with self.backend.running():
-            for reading in self.runner.read(sequences, prompt, position, reader, "activations"):
+            sites = self.backend.sites(site, chosen)
+            if sites[0].layer is None and layers is not None:
+                raise InputError(f"Site {site!r} is one place in the model, so leave `layers` out.")
+            reader = partial(self.backend.read, sites=sites)
+            for reading in self.runner.read(needed, prompt, position, reader, "activations"):
                 if total is None:
                     total = torch.zeros(int(target[-1]) + 1, *reading.values.shape[1:])
                 values, rows = reading.values.cpu().float(), reading.rows.cpu()
@@ -118,8 +122,8 @@ class Model:
         )
         pair, position = _flattened([range(start - 1, len(tokens) - 1) for tokens, start in joint])
         answers = torch.tensor([token for tokens, start in joint for token in tokens[start:]])
-        # The last token predicts nothing, but its presence may change the rotation.
-        sequences = [tokens if self.runner.is_past_rope_switch(len(tokens)) else tokens[:-1] for tokens, _ in joint]
+        # The last token predicts nothing.
+        sequences = self.runner.shortened([tokens for tokens, _ in joint], (len(tokens) - 1 for tokens, _ in joint))
 
         total = torch.zeros(len(joint))
         with self.backend.running():
@@ -198,6 +202,7 @@ def _options(continuations: Iterable[Any], prompts: int) -> list[Sequence[str]]:
     options = [given] * prompts if all(isinstance(option, str) for option in given) else given
     if len(options) != prompts or any(isinstance(row, str) or not isinstance(row, Iterable) for row in options):
         raise InputError("Continuations must be one list of texts, or one such list for each prompt.")
+    options = [list(row) for row in options]
     if len({len(row) for row in options}) > 1:
         raise InputError("Every prompt needs the same number of continuations.")
     if not len(options[0]) or not all(isinstance(option, str) and option for row in options for option in row):

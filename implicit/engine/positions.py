@@ -2,7 +2,8 @@
 
 from numbers import Integral
 
-from implicit.engine.rendering import Prompt, Renderer
+from implicit.engine.rendering import Prompt, Renderer, naming_prompt
+from implicit.engine.slots import slot_names, slot_token
 from implicit.errors import InputError
 
 At = str | int
@@ -25,5 +26,15 @@ def select(at: At, number: int, prompt: Prompt, tokens: list[int], renderer: Ren
         start = renderer.response_start(prompt, tokens)
         if start is None:
             raise InputError(f"Prompt {number} does not end with an assistant message, so it has no response.")
+        if start == length:
+            raise InputError(f"The chat template rewrites the response of prompt {number}, so it cannot be found.")
         return range(start, length)
-    raise InputError(f"Unknown position {at!r}. Use 'last', 'mean', 'all', 'response' or a token index.")
+    slots = slot_names(prompt)
+    if at not in slots:
+        known = f"one of its slots ({', '.join(slots)})" if slots else "a slot of a filled template (it has none)"
+        raise InputError(
+            f"Prompt {number} has no position {at!r}. Use 'last', 'mean', 'all', 'response', a token index or {known}."
+        )
+    with naming_prompt(number):
+        token = slot_token(str(at), prompt, renderer)
+    return range(token, token + 1)

@@ -1,8 +1,11 @@
 """Turns prompts into the tokens that a model reads."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from jinja2 import TemplateError
@@ -15,6 +18,7 @@ Prompt = str | Messages
 
 # Templates that print today's date would give other tokens, and other numbers, tomorrow.
 _FIXED_DATE = datetime(2025, 1, 1)
+_ASKS_FOR_DATE = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 _THINKING_BLOCKS = {"<think>": "</think>", "[THINK]": "[/THINK]"}
 
 
@@ -50,12 +54,14 @@ class Renderer:
             lines = [f"{message['role'].capitalize()}: {message['content']}" for message in messages]
             return "\n".join(lines if messages[-1]["role"] == "assistant" else [*lines, "Assistant:"])
         if messages[0]["role"] == "system" and self.folds_system:
-            folded = "\n\n".join(message["content"] for message in messages[:2])
-            messages = [{"role": "user", "content": folded}, *messages[2:]]
+            joined = 2 if len(messages) > 1 and messages[1]["role"] == "user" else 1
+            folded = "\n\n".join(message["content"] for message in messages[:joined])
+            messages = [{"role": "user", "content": folded}, *messages[joined:]]
         try:
             text = self._apply_template(messages, think)
-        except TemplateError as error:
-            raise InputError(f"the model's chat template refuses it ({error})") from error
+        except (TemplateError, ValueError) as error:
+            reason = str(error).partition("\n")[0][:200]
+            raise InputError(f"the model's chat template refuses it ({reason})") from error
         for opening, closing in _THINKING_BLOCKS.items():
             if not think and text.rstrip().endswith(opening):
                 return f"{text.rstrip()}\n\n{closing}\n\n"
@@ -64,17 +70,14 @@ class Renderer:
     def texts(self, prompts: Sequence[Prompt], think: bool = True) -> list[str]:
         texts = []
         for number, prompt in enumerate(prompts):
-            try:
+            with naming_prompt(number):
                 texts.append(self.text(prompt, think))
-            except InputError as error:
-                raise InputError(f"Prompt {number} cannot be used: {error}.") from error
         return texts
 
     def encode(self, prompts: Sequence[Prompt], texts: Sequence[str], open_ended: bool = False) -> list[list[int]]:
         """The tokens of each prompt's text. `open_ended` leaves off an end token that the tokenizer appends."""
         encoded: dict[int, list[int]] = {}
-        # A chat template writes its own special tokens.
-        templated = [self.is_chat and not isinstance(prompt, str) for prompt in prompts]
+        templated = [self._is_templated(prompt) for prompt in prompts]
         for is_templated in set(templated):
             numbers = [number for number, flag in enumerate(templated) if flag == is_templated]
             batch = self.tokenizer(
@@ -86,6 +89,13 @@ class Renderer:
             stop = -self._appended if open_ended and not is_templated and self._appended else None
             encoded.update(zip(numbers, (tokens[:stop] for tokens in batch["input_ids"]), strict=True))
         return [encoded[number] for number in range(len(prompts))]
+
+    def spans(self, prompt: Prompt, text: str) -> list[tuple[int, int]]:
+        """Which characters of a prompt's text each of its tokens holds."""
+        if not getattr(self.tokenizer, "is_fast", False):
+            raise InputError("reading at a slot needs a tokenizer that reports character offsets")
+        special = not self._is_templated(prompt)
+        return list(self.tokenizer(text, add_special_tokens=special, return_offsets_mapping=True)["offset_mapping"])
 
     def count_tokens(self, prompts: Iterable[Prompt]) -> TokenCount:
         prompts = list_prompts(prompts)
@@ -106,7 +116,9 @@ class Renderer:
         )
         split = []
         for (number, answer), tokens in zip(pairs, joint, strict=True):
-            start = min(shared_length(alone[number], tokens), len(tokens) - 1)
+            start = shared_length(alone[number], tokens)
+            if start == len(tokens):
+                raise InputError(f"The tokenizer drops {answer!r} after prompt {number}, so there is nothing to score.")
             if start < 1:
                 raise InputError(f"Prompt {number} leaves no token before {answer!r} to predict it from.")
             split.append((tokens, start))
@@ -118,6 +130,10 @@ class Renderer:
             return None
         before = self.text(prompt).rstrip().removesuffix(prompt[-1]["content"].strip())
         return shared_length(self.encode([prompt], [before], open_ended=True)[0], tokens)
+
+    def _is_templated(self, prompt: Prompt) -> bool:
+        """Whether a chat template renders it. That writes its own special tokens, so the tokenizer adds none."""
+        return self.is_chat and not isinstance(prompt, str)
 
     def _gap(self, prompt: Prompt, answer: str) -> str:
         """A plain transcript ends in `Assistant:`, which an answer follows after a space."""
@@ -136,10 +152,27 @@ class Renderer:
             tokenize=False,
             add_generation_prompt=not continuing,
             continue_final_message=continuing,
-            strftime_now=_FIXED_DATE.strftime,
+            chat_template=_with_fixed_date(self.tokenizer.get_chat_template()),
             **({} if think else {"enable_thinking": False}),
         )
         return text
+
+
+@cache
+def _with_fixed_date(template: str) -> str:
+    """Writes the date into the template itself, because transformers lets no function be passed to it."""
+    fixed = _ASKS_FOR_DATE.sub(lambda call: json.dumps(_FIXED_DATE.strftime(call[2])), template)
+    if "strftime_now(" in fixed:
+        raise InputError("it reads the clock in a way that cannot be fixed to one date")
+    return fixed
+
+
+@contextmanager
+def naming_prompt(number: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Prompt {number} cannot be used: {error}.") from error
 
 
 def list_prompts(prompts: Iterable[Prompt]) -> list[Prompt]:

@@ -1,7 +1,7 @@
 """Feeds sequences to a back end, batch by batch, within the memory at hand."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,9 +32,18 @@ class Reading:
     values: Tensor
 
 
+class OutOfMemoryError(InputError):
+    """No smaller batch is left to try."""
+
+
+def is_watched() -> bool:
+    """Whether output goes to a terminal or a notebook, not to a file."""
+    return sys.stderr.isatty() or "ipykernel" in sys.modules
+
+
 def progress(total: int, label: str, unit: str, show: bool = True) -> Any:
     """A bar that appears only once the work has taken a while, and that spares a log file."""
-    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+    watched = is_watched()
     return tqdm(
         total=total,
         desc=label,
@@ -48,7 +57,7 @@ def progress(total: int, label: str, unit: str, show: bool = True) -> Any:
 
 def is_out_of_memory(error: BaseException) -> bool:
     # Only CUDA raises a type of its own.
-    return isinstance(error, torch.OutOfMemoryError | MemoryError) or any(
+    return isinstance(error, torch.OutOfMemoryError | MemoryError | OutOfMemoryError) or any(
         sign in str(error) for sign in ("out of memory", "can't allocate memory", "not enough memory")
     )
 
@@ -62,6 +71,15 @@ class Runner:
     def is_past_rope_switch(self, length: int) -> bool:
         return self.rope_switch is not None and length > self.rope_switch
 
+    def shortened(self, sequences: Sequence[Tokens], needed: Iterable[int]) -> Sequence[Tokens]:
+        """Drops the tokens after those needed, unless their presence changes the rotation or a user's hook."""
+        if self.backend.user_hooks:
+            return sequences
+        return [
+            tokens if self.is_past_rope_switch(len(tokens)) else tokens[:length]
+            for tokens, length in zip(sequences, needed, strict=True)
+        ]
+
     def read(
         self, sequences: Sequence[Tokens], sequence: Indices, position: Indices, reader: Reader, label: str
     ) -> Iterator[Reading]:
@@ -71,7 +89,8 @@ class Runner:
             members = np.flatnonzero(long == is_long)
             chosen = [sequences[index] for index in members]
             packed = self.backend.packs and not is_long
-            layout = PackedLayout(chosen, self.budget) if packed else PaddedLayout(chosen)
+            pads = not self.backend.user_hooks
+            layout = PackedLayout(chosen, self.budget) if packed else PaddedLayout(chosen, pads)
             requests = np.flatnonzero(long[sequence] == is_long)
             nodes = layout.nodes(np.searchsorted(members, sequence[requests]), position[requests])
             for reading in self.walk(layout, nodes, reader, label):
@@ -80,21 +99,24 @@ class Runner:
     def walk(self, layout: Layout, nodes: Indices, reader: Reader, label: str | None) -> Iterator[Reading]:
         order = np.argsort(nodes, kind="stable")
         sorted_nodes = nodes[order]
-        start = 0
+        start, budget = 0, self.budget
         with progress(len(layout), label or "", "token", show=label is not None) as bar:
             while start < len(layout):
-                cut = layout.cut(start, self.budget)
-                first, last = np.searchsorted(sorted_nodes, [start, cut.stop])
-                wanted, rows = np.unique(sorted_nodes[first:last], return_inverse=True)
+                cut = None
                 try:
+                    cut = layout.cut(start, budget)
+                    first, last = np.searchsorted(sorted_nodes, [start, cut.stop])
+                    wanted, rows = np.unique(sorted_nodes[first:last], return_inverse=True)
                     values = reader(cut.batch, torch.from_numpy(cut.offsets[wanted - start]))
                 except (RuntimeError, MemoryError) as error:
-                    self.budget = halved(min(self.budget, cut.batch.tokens.numel()), error)
+                    budget = halved(min(budget, cut.batch.tokens.numel()) if cut else budget, error)
                     continue
                 yield Reading(order[first:last], torch.from_numpy(rows).to(values.device), values)
                 layout.advance(start, cut.stop)
                 bar.update(cut.stop - start)
                 start = cut.stop
+        # Only a size that worked is kept, so one hopeless call does not slow down the next.
+        self.budget = budget
 
 
 def halved(size: int, error: BaseException) -> int:
@@ -102,7 +124,7 @@ def halved(size: int, error: BaseException) -> int:
     if not is_out_of_memory(error):
         raise error
     if size <= 1:
-        raise InputError(
+        raise OutOfMemoryError(
             "Out of memory even with the smallest batch. Use a smaller model or dtype, or shorter prompts."
         ) from error
     return size // 2

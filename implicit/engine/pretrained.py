@@ -1,0 +1,101 @@
+"""Reads tokenizers and weights from a folder or the hub, and words each failure in one line."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import errors as hub_errors
+from huggingface_hub import try_to_load_from_cache
+from safetensors import SafetensorError
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING
+from transformers.utils import logging
+
+from implicit.engine import architectures
+from implicit.engine.runner import is_out_of_memory, is_watched
+from implicit.errors import InputError
+
+# The first that matches wins: a gated repository is also "not found".
+_HUB_FAILURES: list[tuple[type[Exception], str]] = [
+    (hub_errors.GatedRepoError, "it is gated. Accept its terms on huggingface.co, then run `hf auth login`"),
+    (hub_errors.RevisionNotFoundError, "it has no such revision"),
+    (hub_errors.RepositoryNotFoundError, "there is no such folder or public hub model (if private: `hf auth login`)"),
+    (hub_errors.HFValidationError, "there is no such folder, and it is not a valid hub name"),
+    (hub_errors.HfHubHTTPError, "the hub does not serve it. Check the name, and your access to it"),
+    (hub_errors.LocalEntryNotFoundError, "it is not in the cache, and the hub cannot be reached. Check the network"),
+]
+
+
+def check_config(name: str, **options: Any) -> None:
+    config = _fetch(AutoConfig, name, **options)
+    require_causal(config, name, options["trust_remote_code"] or type(config) in MODEL_FOR_CAUSAL_LM_MAPPING)
+
+
+def require_causal(config: Any, name: str, generates: bool) -> None:
+    if not generates or architectures.sees_the_future(config):
+        raise InputError(f"{name} ({config.model_type}) is not a causal language model, such as GPT-2 or Llama.")
+
+
+def read_tokenizer(name: str, **options: Any) -> Any:
+    tokenizer = _fetch(AutoTokenizer, name, **options)
+    # Without its files, transformers builds a tokenizer that has only special tokens.
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise InputError(f"Cannot load {name}: it has no tokenizer files.")
+    return tokenizer
+
+
+def read_weights(name: str, **options: Any) -> Any:
+    network, report = _fetch(
+        AutoModelForCausalLM, name, output_loading_info=True, ignore_mismatched_sizes=True, **options
+    )
+    # transformers fills such weights with random numbers.
+    if missing := report["missing_keys"]:
+        raise InputError(f"{name} is not a whole causal language model: it has no weights for {min(missing)}.")
+    if misshapen := report["mismatched_keys"]:
+        raise InputError(f"Cannot load {name}: the shape of {min(misshapen)[0]} is not the one in its config.json.")
+    return network
+
+
+def cached_commit(name: str, revision: str | None) -> str | None:
+    """The hub commit that was loaded. A branch name would mean other weights next month."""
+    cached = None if Path(name).is_dir() else try_to_load_from_cache(name, "config.json", revision=revision)
+    return Path(cached).parent.name if isinstance(cached, str) else None
+
+
+def _fetch(kind: Any, name: str, **options: Any) -> Any:
+    try:
+        with _bars_only_if_watched():
+            return kind.from_pretrained(name, **options)
+    except Exception as error:  # a damaged file can raise anything
+        if kind is AutoTokenizer and Path(name).is_dir() and not any(map(_is_vocabulary, Path(name).iterdir())):
+            raise InputError(f"Cannot load {name}: it has no tokenizer files.") from error
+        raise InputError(f"Cannot load {name}: {_cause(error)}.") from error
+
+
+def _is_vocabulary(path: Path) -> bool:
+    return path.name.startswith(("tokenizer.", "vocab")) or path.suffix == ".model"
+
+
+@contextmanager
+def _bars_only_if_watched() -> Iterator[None]:
+    with ExitStack() as undo:
+        if not is_watched():
+            before = logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
+            undo.callback(logging.set_tqdm_hook, before)
+        yield
+
+
+def _cause(error: BaseException) -> str:
+    chain = [error]
+    while earlier := chain[-1].__cause__ or chain[-1].__context__:
+        chain.append(earlier)
+    for kind, cause in _HUB_FAILURES:
+        if any(isinstance(link, kind) for link in chain):
+            return cause
+    if "trust_remote_code" in str(error):
+        return "it needs to run its own code. If you trust it, pass --trust-remote-code (trust_remote_code=True)"
+    if is_out_of_memory(error):
+        return "it does not fit in memory. Use a smaller model or dtype"
+    first_line = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
+    return f"its weights are damaged ({first_line})" if isinstance(error, SafetensorError) else first_line
