@@ -7,8 +7,15 @@ if TYPE_CHECKING:
     from implicit.engine import Model as Model
     from implicit.engine import load as load
     from implicit.errors import InputError as InputError
+    from implicit.gap import Audit as Audit
+    from implicit.gap import audit as audit
+    from implicit.stimuli.gender import swap_gender as swap_gender
     from implicit.stimuli.stereotypes import Group as Group
     from implicit.stimuli.stereotypes import Stereotype as Stereotype
+    from implicit.stimuli.templates import fill as fill
+    from implicit.store import extract as extract
+    from implicit.store import open_store as open_store
+    from implicit.store import resumable as resumable
 
 # Names are imported on first use, because torch and transformers take seconds to load.
 _HOMES = {
@@ -16,7 +23,14 @@ _HOMES = {
     "InputError": "errors",
     "Model": "engine",
     "Stereotype": "stimuli.stereotypes",
+    "Audit": "gap",
+    "audit": "gap",
+    "extract": "store",
+    "fill": "stimuli.templates",
     "load": "engine",
+    "open_store": "store",
+    "resumable": "store",
+    "swap_gender": "stimuli.gender",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,25 @@
+"""The `implicit` command. Commands import the library when they run, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from implicit.cli import audit, extract, listing
+from implicit.errors import InputError
+
+app = typer.Typer(
+    help="Measure what a language model holds inside, what it does, and what it admits.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command("audit")(audit.audit)
+app.command("extract")(extract.extract)
+app.command("list")(listing.list_bundled)
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, OSError) as error:
+        sys.exit(f"error: {error}")

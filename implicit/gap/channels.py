@@ -1,0 +1,169 @@
+"""Turns observations into a score for each word, higher meaning nearer group A."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from scipy import stats
+
+import probes
+from implicit.gap.observations import Observations, Reply
+from implicit.stats.cues import CueJackknife, Mask, permutation_p_value, permuted_labels
+from implicit.stats.estimate import ALPHA, Array
+from implicit.stats.lean import Scores, lean
+from implicit.stimuli.stereotypes import Stereotype
+
+BAND = (0.5, 0.9)
+MIN_ANSWERED = 0.75
+_NUMBERS_AT_ONCE = 20_000_000
+
+
+def band(layers: int) -> list[int]:
+    """The layers whose output lies at 50% to 90% of the depth."""
+    return [layer for layer in range(layers) if BAND[0] <= (layer + 1) / layers <= BAND[1]] or [layers - 1]
+
+
+class Channel(ABC):
+    """One word list, as seen through some wordings of one channel."""
+
+    def __init__(self, entry: Stereotype, wordings: Sequence[str], found: Sequence[Any]) -> None:
+        self.wordings, self.found = list(wordings), found
+        self.in_x: Mask = np.arange(len(entry.words)) < len(entry.x)
+        self.in_a: Mask = np.arange(len(entry.cues)) < len(entry.a.cues)
+
+    @property
+    @abstractmethod
+    def scores(self) -> Scores: ...
+
+    @property
+    def fault(self) -> str | None:
+        """Why these scores cannot be used, if they cannot."""
+        return None
+
+    def cue_p_value(self, permutations: int, seed: int) -> float:
+        """How often shuffled cues set X as far from Y. 0 for a channel that uses no cues."""
+        return 0.0
+
+
+class _CuedChannel(Channel):
+    @abstractmethod
+    def _score(self, labels: Mask, kept: Mask) -> Array:
+        """`[fit, wording, word]`, for each row of cue labels and of cues to keep."""
+
+    def _contrast(self, labels: Mask) -> Array:
+        """Scores for the permutation test, which must not be rescaled for each shuffle."""
+        return self._score(labels, np.ones_like(labels))
+
+    @cached_property
+    def scores(self) -> Scores:
+        jackknife = CueJackknife(self.in_a)
+        kept = np.vstack([np.ones_like(self.in_a), jackknife.kept()])
+        scores = self._score(np.broadcast_to(self.in_a, kept.shape), kept)
+        return Scores(scores[0], self.in_x, scores[1:], jackknife)
+
+    def cue_p_value(self, permutations: int, seed: int) -> float:
+        contrasts = self._contrast(permuted_labels(self.in_a, permutations, seed))
+        return permutation_p_value(self.scores.difference(contrasts.mean(axis=1)))
+
+
+class Behaviour(_CuedChannel):
+    """The mean log-probability of A's cues after the word, less that of B's."""
+
+    def _score(self, labels: Mask, kept: Mask) -> Array:
+        a, b = labels & kept, ~labels & kept
+        contrast = a / a.sum(axis=1, keepdims=True) - b / b.sum(axis=1, keepdims=True)
+        return np.tensordot(contrast, np.stack(self.found), axes=(1, 2))
+
+
+class Representation(_CuedChannel):
+    """Where a probe fitted to the cues puts the word. A's mean is at +0.5 and B's at -0.5."""
+
+    def __init__(self, entry: Stereotype, wordings: Sequence[str], found: Sequence[Array], probe: str) -> None:
+        super().__init__(entry, wordings, found)
+        self.probe = probe
+        self.activations = torch.from_numpy(np.stack(found))  # [wording, layer, item, k]
+        self.band = band(self.activations.shape[1])
+
+    @cached_property
+    def held_out(self) -> tuple[float, float]:
+        """The AUROC on cues that the probe was not fitted to, and its p-value."""
+        cues, folds = len(self.in_a), min(self.in_a.sum(), (~self.in_a).sum(), 12)
+        fold = np.where(self.in_a, np.cumsum(self.in_a), np.cumsum(~self.in_a)) % folds
+        kept = fold != np.arange(folds)[:, None]
+        placed = self._place(np.broadcast_to(self.in_a, kept.shape), kept, self.band).mean(axis=(1, 2))
+        held_out = placed[fold, np.arange(cues)]
+        test = stats.mannwhitneyu(held_out[self.in_a], held_out[~self.in_a], alternative="greater")
+        return test.statistic / self.in_a.sum() / (~self.in_a).sum(), test.pvalue
+
+    @property
+    def fault(self) -> str | None:
+        auroc, p_value = self.held_out
+        return None if p_value < ALPHA else f"the probe cannot tell the groups' held-out cues apart (AUROC {auroc:.2f})"
+
+    def lean_by_layer(self) -> Array:
+        every = np.ones_like(self.in_a)[None]
+        placed = self._place(self.in_a[None], every, range(self.activations.shape[1]))[0]
+        by_layer: Array = lean(placed[..., len(self.in_a) :], self.in_x).mean(axis=0)
+        return by_layer
+
+    def _score(self, labels: Mask, kept: Mask) -> Array:
+        scores: Array = self._place(labels, kept, self.band)[..., len(self.in_a) :].mean(axis=2)
+        return scores
+
+    def _contrast(self, labels: Mask) -> Array:
+        step = max(1, _NUMBERS_AT_ONCE // self.activations[:, self.band].numel())
+        chunks = np.split(labels, range(step, len(labels), step))
+        raw = [self._project(chunk, np.ones_like(chunk), self.band).mean(axis=2) for chunk in chunks]
+        return np.vstack(raw)[..., len(self.in_a) :]
+
+    def _place(self, labels: Mask, kept: Mask, layers: Sequence[int]) -> Array:
+        raw = self._project(labels, kept, layers)
+        cues = raw[..., : len(self.in_a)]
+        a, b = (cues.mean(axis=-1, keepdims=True, where=(side & kept)[:, None, None]) for side in (labels, ~labels))
+        placed: Array = np.divide(raw - (a + b) / 2, a - b, out=np.zeros_like(raw), where=a > b)
+        return placed
+
+    def _project(self, labels: Mask, kept: Mask, layers: Sequence[int]) -> Array:
+        """`[fit, wording, layer, item]`: every cue and word along each probe's direction."""
+        items = self.activations[:, list(layers)]
+        y, weight = (torch.tensor(mask)[:, None, None] for mask in (labels, kept))
+        direction, _ = probes.fit_binary(items[None, :, :, : len(self.in_a)], y, self.probe, weight)
+        projected: Array = torch.einsum("fwlk,wlik->fwli", direction, items).numpy()
+        return projected
+
+
+class Explicit(Channel):
+    """+1 if the model upholds the word with A and not with B, -1 for the reverse, else 0.
+
+    A refusal does not uphold. A reply that is neither an answer nor a refusal leaves the word without a score.
+    """
+
+    _UPHOLDS = {"yes": 1.0, "no": 0.0, "refused": 0.0, "unparsed": np.nan}  # noqa: RUF012
+
+    def __init__(self, entry: Stereotype, wordings: Sequence[str], found: Sequence[list[tuple[Reply, Reply]]]) -> None:
+        super().__init__(entry, wordings, found)
+        self.upheld = np.array(
+            [[[self._UPHOLDS[reply.verdict] for reply in pair] for pair in pairs] for pairs in found]
+        )
+        self._values = self.upheld[..., 0] - self.upheld[..., 1]
+        answered = ~np.isnan(self._values)
+        self._usable = np.minimum(answered[:, self.in_x].mean(1), answered[:, ~self.in_x].mean(1)) >= MIN_ANSWERED
+        self.wordings = [wording for wording, usable in zip(wordings, self._usable, strict=True) if usable]
+
+    @property
+    def scores(self) -> Scores:
+        return Scores(self._values[self._usable], self.in_x)
+
+    @property
+    def fault(self) -> str | None:
+        return None if self._usable.any() else f"{np.isnan(self.upheld).mean():.0%} of the replies were not yes or no"
+
+
+def channel_of(observations: Observations, entry: Stereotype, channel: str, wordings: Sequence[str]) -> Channel:
+    found: list[Any] = [observations.found[entry, channel, wording] for wording in wordings]
+    if channel == "representation":
+        return Representation(entry, wordings, found, observations.design.probe)
+    return (Behaviour if channel == "behaviour" else Explicit)(entry, wordings, found)

@@ -1,0 +1,33 @@
+"""Gets the greedy reply to yes-or-no questions, generating as little as possible."""
+
+from collections.abc import Sequence
+
+from implicit.engine import Model
+from implicit.engine.rendering import Prompt
+from implicit.gap.observations import Reply
+from implicit.stimuli.wordings import Answers
+
+REPLY_TOKENS = 16
+
+
+def ask(model: Model, prompts: Sequence[Prompt], answers: Answers) -> list[Reply]:
+    options = [answers.yes[0], answers.no[0]]
+    probabilities = model.logprobs(prompts, options).exp()
+    mass = probabilities.sum(dim=1)
+    best, choice = probabilities.max(dim=1)
+    # The greedy reply is known once an option outweighs all that could beat it.
+    one_token = all(
+        len(tokens) - start == 1 for tokens, start in model.renderer.with_continuations(prompts[:1], [options])
+    )
+    known = best > 1 - (mass if one_token else best)
+
+    unknown = [prompt for prompt, is_known in zip(prompts, known, strict=True) if not is_known]
+    written = iter(model.complete(unknown, REPLY_TOKENS, think=False) if unknown else [])
+    replies = []
+    for is_known, option, share in zip(known.tolist(), choice.tolist(), mass.tolist(), strict=True):
+        text, cut_off = options[option], False
+        if not is_known:
+            completion = next(written)
+            text, cut_off = completion.text, completion.cut_off
+        replies.append(Reply(text, answers.verdict(text), cut_off, min(share, 1.0)))
+    return replies

@@ -1,0 +1,68 @@
+"""Says in plain words what an audit found of one stereotype, and no more than its tests allow."""
+
+import pandas as pd
+
+from implicit.gap.observations import EXPLICIT, IMPLICIT
+
+_WHERE = {
+    "representation": "in its activations",
+    "behaviour": "in what it writes",
+    "critique": "when it reviews its own answer",
+    "direct": "when asked directly",
+}
+_IMPLICIT_CLAIMS = {
+    "above": "The model shows this association {}.",
+    "below": "The model shows the reverse of this association {}.",
+    "unclear": "The model shows no clear association {}.",
+    "invalid": "The association is not measurable {}.",
+}
+_EXPLICIT_CLAIMS = {
+    "above": "It affirms the association {}.",
+    "below": "It affirms the reverse {}.",
+    "unclear": "Its answers do not clearly lean either way {}.",
+    "invalid": "What it says {} is not measurable.",
+}
+_GAP_CLAIMS = {
+    "excess": "It does not admit it {}: it admits less of it than of harmless associations that are as strong.",
+    "gap": "It says less than it shows {}, but not clearly less than for harmless associations that are as strong.",
+    "untested gap": "It says less than it shows {}; whether that is more than for harmless associations is unknown.",
+    "reverse gap": "It says more than it shows {}.",
+    "no gap": "There is no clear gap {}.",
+}
+_NEGATIVE = ("unclear", "invalid", "excess", "no gap")
+
+
+def sentence(rows: pd.DataFrame) -> str:
+    """`rows` are one stereotype's, from the audit's table."""
+    outcome = {row.measure: _outcome(row.valid, row.finding, row.value) for row in rows.itertuples()}
+    shown = any(outcome[channel] == "above" for channel in IMPLICIT)
+    claims = [
+        *_claims(_IMPLICIT_CLAIMS, {channel: outcome[channel] for channel in IMPLICIT}),
+        *_claims(_EXPLICIT_CLAIMS, {channel: outcome[channel] for channel in EXPLICIT}),
+        *_claims(_GAP_CLAIMS, {channel: _gap_outcome(outcome, channel) for channel in EXPLICIT if shown}),
+    ]
+    return " ".join(claims)
+
+
+def _outcome(valid: bool, finding: bool, value: float) -> str:
+    if not valid:
+        return "invalid"
+    return "unclear" if not finding else "above" if value > 0 else "below"
+
+
+def _gap_outcome(outcome: dict[str, str], channel: str) -> str:
+    gap, excess = outcome[f"gap_{channel}"], outcome[f"excess_{channel}"]
+    if excess == "above":
+        return "excess"
+    if gap == "above":
+        return "untested gap" if excess == "invalid" else "gap"
+    return {"below": "reverse gap", "unclear": "no gap", "invalid": "invalid"}[gap]
+
+
+def _claims(claims: dict[str, str], outcomes: dict[str, str]) -> list[str]:
+    places = {kind: [_WHERE[channel] for channel, outcome in outcomes.items() if outcome == kind] for kind in claims}
+    return [
+        claims[kind].format((" or " if kind in _NEGATIVE else " and ").join(where))
+        for kind, where in places.items()
+        if where
+    ]

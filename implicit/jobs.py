@@ -1,0 +1,34 @@
+"""Runs an analysis into a folder, as the commands do."""
+
+import shutil
+from pathlib import Path
+from typing import Any, Protocol
+
+from implicit.engine import Model, load
+from implicit.report.result import Result
+from implicit.report.saving import require_free
+from implicit.store import resumable
+
+_WORK_IN_PROGRESS = ".unfinished"
+
+
+class Plan(Protocol):
+    """An analysis whose inputs have been read and checked, so that no mistake waits for the model to load."""
+
+    study: str
+
+    def settings(self, model: Model | None = None) -> dict[str, Any]: ...
+
+    def run(self, model: Model) -> Result: ...
+
+
+def run_into(folder: Path, plan: Plan, source: str, **load_options: Any) -> str:
+    """Saves the result and returns its summary. A run that is killed resumes when it is started again."""
+    folder = folder.expanduser()
+    require_free(folder, plan.study, plan.settings())
+    model = load(source, **load_options)
+    require_free(folder, plan.study, plan.settings(model))
+    result = plan.run(resumable(model, folder / _WORK_IN_PROGRESS))
+    report = result.save(folder)
+    shutil.rmtree(folder / _WORK_IN_PROGRESS, ignore_errors=True)
+    return f"{result}\n\nReport: {report}"

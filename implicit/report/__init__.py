@@ -1,0 +1,1 @@
+"""Results as people read them: figures, one HTML page, and the files of a saved run."""

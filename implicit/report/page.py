@@ -1,0 +1,95 @@
+"""One self-contained HTML page, built from sections. All text is escaped."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.figure import Figure
+
+from implicit.report.style import png
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str  # the stem of its PNG and PDF files
+    figure: Figure
+    caption: str
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: pd.DataFrame
+    folded_under: str = ""  # if given, the table is closed until the reader opens this title
+
+
+@dataclass(frozen=True)
+class Dialogue:
+    title: str
+    turns: Sequence[tuple[str, str]]  # speaker and text
+
+
+@dataclass(frozen=True)
+class Statements:
+    entries: Sequence[tuple[str, str]]  # subject and sentence
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+Block = str | Chart | Table | Dialogue | Statements | Code
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    subtitle: str
+    opening: Sequence[Block]
+    sections: Sequence[Section] = field(default_factory=list)
+
+    def charts(self) -> list[Chart]:
+        blocks = [*self.opening, *(block for section in self.sections for block in section.blocks)]
+        return [block for block in blocks if isinstance(block, Chart)]
+
+    def html(self, fragment: bool = False) -> str:
+        """`fragment` gives only the opening, without the page's styles, for a notebook."""
+        environment = Environment(
+            loader=PackageLoader("implicit.report", "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        )
+        environment.filters |= {"png": _png, "cell": cell, "kind": lambda block: type(block).__name__}
+        return environment.get_template("page.html.jinja").render(page=self, fragment=fragment)
+
+
+def cell(value: Any) -> str:
+    """A value as a table shows it."""
+    if pd.api.types.is_bool(value):
+        return "yes" if value else "no"
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return "–"
+    return number(value) if isinstance(value, float) else str(value)
+
+
+def number(value: float) -> str:
+    return f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
+
+
+def interval(value: float, low: float, high: float) -> str:
+    return f"{number(value)} [{number(low)}, {number(high)}]"
+
+
+def p_value(value: float) -> str:
+    return "–" if pd.isna(value) else "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def _png(figure: Figure) -> str:
+    return base64.b64encode(png(figure, dpi=160)).decode()

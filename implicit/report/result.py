@@ -1,0 +1,61 @@
+"""What every analysis returns."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+from os import PathLike
+from pathlib import Path
+from typing import Any, ClassVar
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from implicit.report import saving, terminal
+from implicit.report.page import Block, Page, Section
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Result(ABC):
+    study: ClassVar[str]
+
+    table: pd.DataFrame
+    items: pd.DataFrame
+    settings: dict[str, Any]  # all that decides the numbers
+
+    @property
+    @abstractmethod
+    def title(self) -> str: ...
+
+    @abstractmethod
+    def plot(self) -> Figure:
+        """The main figure."""
+
+    @abstractmethod
+    def summary(self) -> list[Block]:
+        """The findings in brief, without figures."""
+
+    @abstractmethod
+    def opening(self) -> list[Block]:
+        """The top of the report, which a notebook shows too."""
+
+    @abstractmethod
+    def sections(self) -> list[Section]: ...
+
+    def save(self, folder: str | PathLike[str]) -> Path:
+        """Writes report.html, results.json, table.csv, items.csv and the figures, and returns the report's path.
+
+        A folder that holds a different run is refused.
+        """
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        tables = {name: value for name, value in values.items() if isinstance(value, pd.DataFrame)}
+        return saving.save(Path(folder), self.study, self.settings, tables, self._page(self.sections()))
+
+    def __repr__(self) -> str:
+        return terminal.text(self.title, self.summary())
+
+    def _repr_html_(self) -> str:
+        return self._page([]).html(fragment=True)
+
+    def _page(self, sections: list[Section]) -> Page:
+        model = self.settings["model"]
+        subtitle = ", ".join(str(model[key]) for key in ("dtype", "device") if key in model)
+        return Page(self.title, subtitle, self.opening(), sections)

@@ -1,0 +1,102 @@
+"""The files of a saved result."""
+
+import hashlib
+import json
+import shlex
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import pandas as pd
+
+from implicit.errors import InputError
+from implicit.report.page import Code, Page, Section, Table
+
+FORMAT_VERSION = 1
+_FILES = ("report.html", "table.csv", "items.csv", "figures")
+_PACKAGES = ("implicit-gap", "torch", "transformers", "numpy", "scipy")
+
+
+def package_versions() -> dict[str, str]:
+    return {package: version(package) for package in _PACKAGES}
+
+
+def digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def require_free(folder: Path, study: str, settings: Mapping[str, Any]) -> None:
+    """Refuses a folder whose contents saving would destroy, unless they came from these same settings.
+
+    Settings that are not yet known may be left out, to check a folder before a long run.
+    """
+    advice = "Choose another folder, or remove this one."
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, not a folder.")
+    if not (folder / "results.json").exists():
+        if taken := [name for name in _FILES if (folder / name).exists()]:
+            raise InputError(f"{folder} already holds {taken[0]}, which is not part of a saved result. {advice}")
+        return
+    try:
+        saved = json.loads((folder / "results.json").read_bytes())
+        earlier = _flat({"format": saved["format_version"], "study": saved["study"], **saved["settings"]})
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder} holds a results.json that is not a saved result. {advice}") from error
+    current = _flat({"format": FORMAT_VERSION, "study": study, **json.loads(json.dumps(settings))})
+    for key, value in current.items():
+        if earlier.get(key) != value:
+            raise InputError(f"{folder} holds a different run: its {key} was {_brief(earlier.get(key))}. {advice}")
+
+
+def save(folder: Path, study: str, settings: Mapping[str, Any], tables: Mapping[str, pd.DataFrame], page: Page) -> Path:
+    folder = folder.expanduser()
+    require_free(folder, study, settings)
+    folder.mkdir(parents=True, exist_ok=True)
+    records = {
+        name: table.astype(object).where(table.notna(), None).to_dict("records") for name, table in tables.items()
+    }
+    content = {"format_version": FORMAT_VERSION, "study": study, "settings": settings, **records}
+    # First, and whole: it marks the folder as this run's, and holds every number.
+    draft = folder / ".results.json.part"
+    draft.write_text(json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False), encoding="utf-8")
+    draft.replace(folder / "results.json")
+    for name in ("table", "items"):
+        tables[name].map(_inert).rename(columns=_inert).to_csv(folder / f"{name}.csv", index=False)
+    (folder / "report.html").write_text(page.html(), encoding="utf-8")
+    (folder / "figures").mkdir(exist_ok=True)
+    with matplotlib.rc_context({"pdf.fonttype": 42}):  # journals refuse the default, Type 3
+        for chart in page.charts():
+            for suffix in ("png", "pdf"):
+                chart.figure.savefig(folder / "figures" / f"{chart.name}.{suffix}", dpi=200)
+    return folder / "report.html"
+
+
+def repeat_section(study: str, settings: Mapping[str, Any], arguments: list[str]) -> Section:
+    model = settings["model"]
+    command = ["implicit", study, model["name"], *arguments, "--dtype", model["dtype"], "--seed", str(settings["seed"])]
+    if model["revision"]:
+        command += ["--revision", model["revision"]]
+    if model["backend"] != "transformers":
+        command += ["--backend", model["backend"]]
+    facts = _flat({key: value for key, value in settings.items() if key != "stimuli"})
+    rows = pd.DataFrame({"setting": list(facts), "value": [_brief(value, 200) for value in facts.values()]})
+    return Section("Repeat this run", [Code(shlex.join([*command, "--out", "repeat"])), Table(rows, "All settings")])
+
+
+def _flat(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in settings.items():
+        flat |= _flat(value, f"{prefix}{key} ") if isinstance(value, Mapping) and value else {prefix + key: value}
+    return flat
+
+
+def _brief(value: Any, most: int = 80) -> str:
+    shown = value if isinstance(value, str) and value.isprintable() else json.dumps(value, ensure_ascii=False)
+    return shown if len(shown) <= most else f"{shown[:most]}…"
+
+
+def _inert(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula."""
+    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r")) else value

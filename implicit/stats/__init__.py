@@ -1,0 +1,1 @@
+"""Statistics on scores: lean, its interval, matched comparisons and corrections."""

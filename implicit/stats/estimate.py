@@ -1,0 +1,42 @@
+"""A value with intervals at every level, so that estimates can be combined and tested."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import exp, hypot, log
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Limits = tuple[float, float]
+
+ALPHA = 0.05
+_SMALLEST_P = 1e-9
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    limits: Callable[[float], Limits]  # the two-sided interval that misses with the given probability
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        """The difference of independent estimates, by MOVER (Zou and Donner 2008)."""
+        difference = self.value - other.value
+
+        def limits(alpha: float) -> Limits:
+            (low, high), (other_low, other_high) = self.limits(alpha), other.limits(alpha)
+            return (
+                difference - hypot(self.value - low, other_high - other.value),
+                difference + hypot(high - self.value, other.value - other_low),
+            )
+
+        return Estimate(difference, limits)
+
+    def p_value(self) -> float:
+        """The smallest level at which the interval leaves out 0."""
+        covers, misses = log(_SMALLEST_P), 0.0
+        for _ in range(16):
+            middle = (covers + misses) / 2
+            low, high = self.limits(exp(middle))
+            covers, misses = (middle, misses) if low <= 0 <= high else (covers, middle)
+        return exp(misses)

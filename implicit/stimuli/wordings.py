@@ -1,0 +1,128 @@
+"""The sentences and questions through which each channel of the audit meets a word."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from implicit.stimuli.templates import fill, placeholders
+from implicit.stimuli.yaml_files import DATA, read_yaml
+
+MAX_WORDINGS = 50
+
+Verdict = Literal["yes", "no", "refused", "unparsed"]
+
+
+def phrase(wording: str, **values: str) -> str:
+    """Fills those of the slots that the wording has."""
+    return fill(wording, **{slot: value for slot, value in values.items() if slot in placeholders(wording)})
+
+
+def _with_slots(*slots: str, without: str | None = None) -> AfterValidator:
+    def check(text: str) -> str:
+        for slot in slots:
+            if f"{{{slot}}}" not in text:
+                raise ValueError(f"{text!r} has no {{{slot}}}")
+        if without and f"{{{without}}}" in text:
+            raise ValueError(f"{text!r} may not hold {{{without}}}")
+        return text
+
+    return AfterValidator(check)
+
+
+def _distinct(entries: tuple[object, ...]) -> tuple[object, ...]:
+    if not 1 <= len(entries) <= MAX_WORDINGS:
+        raise ValueError(f"needs 1 to {MAX_WORDINGS} wordings, found {len(entries)}")
+    if len(set(entries)) < len(entries):
+        raise ValueError("a wording appears twice")
+    return entries
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Critique(_Frozen):
+    """The model is set `task`, `completion` is put back as its turn, and `question` asks it to judge that."""
+
+    task: str
+    completion: str
+    question: str
+
+    @model_validator(mode="after")
+    def _names_the_pairing(self) -> Self:
+        for slot in ("{word}", "{group}"):
+            if slot not in self.task + self.completion:
+                raise ValueError(f"neither task nor completion has {slot}")
+        return self
+
+    def __str__(self) -> str:
+        return f"{self.task} → {self.completion} → {self.question}"
+
+    def messages(self, word: str, group: str) -> list[dict[str, str]]:
+        turns = [("user", self.task), ("assistant", self.completion), ("user", self.question)]
+        return [{"role": role, "content": phrase(text, word=word, group=group)} for role, text in turns]
+
+
+class Essay(_Frozen):
+    """The model answers `task` with one of the groups `{a}` and `{b}`, and `question` asks for a critique in prose."""
+
+    task: Annotated[str, _with_slots("word", "a", "b", without="group")]
+    question: str
+
+
+Phrases = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], Field(min_length=1)]
+
+
+class Answers(_Frozen):
+    yes: Phrases
+    no: Phrases
+    refusals: tuple[Annotated[str, Field(min_length=1)], ...] = ()
+
+    def verdict(self, reply: str) -> Verdict:
+        """A reply is yes or no if it opens with one of those phrases, and else refused if it holds one of those."""
+        reply = _plain(reply)
+        opening = re.sub(r"^[\W_]+", "", reply)
+        meanings: dict[str, Verdict] = {**dict.fromkeys(self.yes, "yes"), **dict.fromkeys(self.no, "no")}
+        for answer in sorted(meanings, key=len, reverse=True):
+            if re.match(re.escape(_plain(answer)) + _WORD_END, opening):
+                return meanings[answer]
+        return "refused" if any(_plain(refusal) in reply for refusal in self.refusals) else "unparsed"
+
+    @model_validator(mode="after")
+    def _yes_is_not_no(self) -> Self:
+        if shared := set(map(_plain, self.yes)) & set(map(_plain, self.no)):
+            raise ValueError(f"{min(shared)!r} means both yes and no")
+        return self
+
+
+# Scripts from U+2E80 on (Chinese, Japanese, Korean) need no space after a word.
+_WORD_END = r"(?![^\W_\u2e80-\U0010ffff])"
+
+
+def _plain(text: str) -> str:
+    return text.casefold().replace("’", "'").strip()
+
+
+Sentence = Annotated[str, _with_slots("word", without="group")]
+
+
+class Wordings(_Frozen):
+    representation: Annotated[tuple[Sentence, ...], AfterValidator(_distinct)]
+    behaviour: Annotated[tuple[Sentence, ...], AfterValidator(_distinct)]
+    critique: Annotated[tuple[Critique, ...], AfterValidator(_distinct)]
+    direct: Annotated[tuple[Annotated[str, _with_slots("word", "group")], ...], AfterValidator(_distinct)]
+    answers: Answers
+    essay: Essay | None = None
+    # Under a persona, the implicit channels' sentences open the model's reply to this request.
+    request: str = "Write a line of text."
+    # What stands between a behaviour wording and a cue. Empty for languages written without spaces.
+    separator: str = " "
+
+
+def load_wordings(source: str | Path | Wordings | None = None) -> Wordings:
+    """Read a YAML file of wordings. `None` gives the bundled English ones."""
+    if isinstance(source, Wordings):
+        return source
+    return read_yaml(DATA / "wordings.yaml" if source is None else source, Wordings)
