@@ -76,7 +76,10 @@ class TransformersBackend:
                 module.training = True
 
     def sites(self, name: str, layers: Sequence[int]) -> list[Site]:
-        """The site in each of the blocks, or the single site that a path from the top of the model names."""
+        """The site in each of the blocks, or the single site that a path from the top of the model names.
+
+        Also learns how their values are laid out, which `read` relies on.
+        """
         sites = [Site(name, layer) for layer in layers]
         if name in _RESIDUAL_SITES:
             return sites
@@ -92,8 +95,7 @@ class TransformersBackend:
         def learn(site: Site, value: Tensor) -> None:
             self._token_axes[site] = token_axis(site, value)
 
-        if new := [site for site in sites if site not in self._token_axes]:
-            self._visit(Batch(PROBE), {site: partial(learn, site) for site in new})
+        self._visit(Batch(PROBE), {site: partial(learn, site) for site in sites})
         return sites
 
     def read(self, batch: Batch, rows: Rows, sites: Sequence[Site]) -> Float[Tensor, "read layer d"]:
@@ -198,7 +200,7 @@ class TransformersBackend:
 
         def spread(module: nn.Module, inputs: Any, output: Tensor) -> Tensor:
             full = output.new_zeros(batch.tokens.numel(), output.shape[-1])
-            return full.index_copy_(0, rows.to(output.device), output[0]).unflatten(0, batch.tokens.shape)
+            return full.index_copy_(0, rows.to(output.device), output[0]).view(*batch.tokens.shape, -1)
 
         hooks.enter_context(mlp.register_forward_pre_hook(select))
         hooks.enter_context(mlp.register_forward_hook(spread))

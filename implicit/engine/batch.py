@@ -47,7 +47,7 @@ class KeyValuePool(Cache):
         store = self._stores[name]
         self.write, self.read = self.write.to(store.device), self.read.to(store.device)
         store.index_copy_(0, self.write, new[: len(self.write)])
-        return store.index_select(0, self.read.flatten()).unflatten(0, self.read.shape).transpose(1, 2)
+        return store.index_select(0, self.read.flatten()).view(*self.read.shape, *new.shape[1:]).transpose(1, 2)
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ class Runner:
         long = np.array([self.is_past_rope_switch(len(tokens)) for tokens in sequences])
         for is_long in np.unique(long):
             members = np.flatnonzero(long == is_long)
-            chosen = [sequences[index] for index in members]
+            chosen = [sequences[index] for index in members.tolist()]
             packed = self.backend.packs and not is_long
             pads = not self.backend.user_hooks
             layout = PackedLayout(chosen, self.budget) if packed else PaddedLayout(chosen, pads)

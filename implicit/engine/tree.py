@@ -66,7 +66,8 @@ class PrefixTree:
         return len(self.token)
 
     def nodes(self, sequence: Indices, position: Indices) -> Indices:
-        return self.paths[self.path_start[sequence] + position]
+        nodes: Indices = self.paths[self.path_start[sequence] + position]
+        return nodes
 
     def ancestors(self, nodes: Indices) -> Indices:
         """A row of ancestors for each node, root first, filled up with -1."""
