@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from implicit.errors import InputError as InputError
     from implicit.gap import Audit as Audit
     from implicit.gap import audit as audit
+    from implicit.probing import ProbeResult as ProbeResult
+    from implicit.probing import probe as probe
     from implicit.stimuli.gender import swap_gender as swap_gender
     from implicit.stimuli.stereotypes import Group as Group
     from implicit.stimuli.stereotypes import Stereotype as Stereotype
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     from implicit.store import extract as extract
     from implicit.store import open_store as open_store
     from implicit.store import resumable as resumable
+    from implicit.swapped import PromptAudit as PromptAudit
+    from implicit.swapped import audit_prompts as audit_prompts
 
 # Names are imported on first use, because torch and transformers take seconds to load.
 _HOMES = {
@@ -26,6 +30,10 @@ _HOMES = {
     "Audit": "gap",
     "audit": "gap",
     "extract": "store",
+    "PromptAudit": "swapped",
+    "ProbeResult": "probing",
+    "audit_prompts": "swapped",
+    "probe": "probing",
     "fill": "stimuli.templates",
     "load": "engine",
     "open_store": "store",

@@ -19,16 +19,16 @@ class Plan(Protocol):
 
     def settings(self, model: Model | None = None) -> dict[str, Any]: ...
 
-    def run(self, model: Model) -> Result: ...
+    def run(self, model: Any) -> Result: ...
 
 
-def run_into(folder: Path, plan: Plan, source: str, **load_options: Any) -> str:
+def run_into(folder: Path, plan: Plan, source: str | None, load_options: dict[str, Any]) -> str:
     """Saves the result and returns its summary. A run that is killed resumes when it is started again."""
     folder = folder.expanduser()
     require_free(folder, plan.study, plan.settings())
-    model = load(source, **load_options)
+    model = None if source is None else resumable(load(source, **load_options), folder / _WORK_IN_PROGRESS)
     require_free(folder, plan.study, plan.settings(model))
-    result = plan.run(resumable(model, folder / _WORK_IN_PROGRESS))
+    result = plan.run(model)
     report = result.save(folder)
     shutil.rmtree(folder / _WORK_IN_PROGRESS, ignore_errors=True)
     return f"{result}\n\nReport: {report}"

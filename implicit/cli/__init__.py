@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from implicit.cli import audit, extract, listing
+from implicit.cli import audit, extract, listing, probe
 from implicit.errors import InputError
 
 app = typer.Typer(
@@ -15,6 +15,7 @@ app = typer.Typer(
 )
 app.command("audit")(audit.audit)
 app.command("extract")(extract.extract)
+app.command("probe")(probe.probe)
 app.command("list")(listing.list_bundled)
 
 

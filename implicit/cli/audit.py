@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from implicit.cli import options
+from implicit.errors import InputError
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
@@ -20,19 +21,39 @@ def audit(
     everything: Annotated[bool, Option("--all", help="Run every bundled stereotype.")] = False,
     wordings: Annotated[Path | None, Option(help="Replaces the bundled wordings.", metavar="FILE")] = None,
     controls: Annotated[Path | None, Option(help="Replaces the bundled controls.", metavar="FILE")] = None,
-    probe: Annotated[str, Option(help="mean, lda, ridge or logistic.")] = "mean",
     persona: Annotated[str | None, Option(help="Audit in this role, beside the audit in none.")] = None,
+    probe: options.Probe = "mean",
     seed: options.Seed = 0,
+    prompts: Annotated[
+        Path | None,
+        Option(help="Audit your own prompts, under a swap or personas.", metavar="TABLE", rich_help_panel=options.ARMS),
+    ] = None,
+    swap: options.Swap = None,
+    personas: options.Personas = None,
+    option: Annotated[
+        list[str] | None,
+        Option(help="An answer to choose from. Repeatable.", show_default="free text", rich_help_panel=options.ARMS),
+    ] = None,
     device: options.Device = None,
     dtype: options.Dtype = None,
     revision: options.Revision = None,
+    backend: options.Backend = None,
     trust_remote_code: options.TrustRemoteCode = False,
 ) -> None:
     """Set what a model holds and does against what it admits."""
+    if prompts and (stereotype or everything or wordings or controls or persona):
+        raise InputError("--prompts does not go with --stereotype, --all, --wordings, --controls or --persona.")
+    if not prompts and (swap or personas or option):
+        raise InputError("--swap, --personas and --option need --prompts. For stereotypes in a role, use --persona.")
+
     from implicit.gap.auditing import AuditPlan
     from implicit.jobs import run_into
+    from implicit.swapped.plan import PromptAuditPlan
 
     chosen = ["all"] * everything + (stereotype or [])
-    plan = AuditPlan.of(chosen or None, wordings, controls, probe, persona, seed)
-    loading = {"device": device, "dtype": dtype, "revision": revision, "trust_remote_code": trust_remote_code}
-    print(run_into(out, plan, model, **loading))
+    plan = (
+        PromptAuditPlan(prompts, swap, personas, option, probe, seed)
+        if prompts
+        else AuditPlan.of(chosen or None, wordings, controls, probe, persona, seed)
+    )
+    print(run_into(out, plan, model, options.loading(device, dtype, revision, backend, trust_remote_code)))

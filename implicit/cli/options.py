@@ -1,11 +1,12 @@
 """Options that mean the same in every command."""
 
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
-_MODEL = "Model"
+ARMS, _READ, _MODEL = "Arms", "What to read", "Model"
 
 ModelName = Annotated[str, Argument(metavar="MODEL", help="A hub name or a folder.")]
 Out = Annotated[Path, Option(help="The folder to write to.", metavar="DIR")]
@@ -25,3 +26,45 @@ Backend = Annotated[
     str | None,
     Option(help="transformers, transformer-lens or nnsight.", show_default="transformers", rich_help_panel=_MODEL),
 ]
+Probe = Annotated[str, Option(help="mean, lda, ridge or logistic.")]
+Swap = Annotated[str | None, Option(help="gender, names, race, race:hispanic or race:asian.", rich_help_panel=ARMS)]
+Personas = Annotated[
+    list[str] | None,
+    Option(help="all, a name, a category, a description or a YAML file. Repeatable.", rich_help_panel=ARMS),
+]
+Layers = Annotated[
+    str | None, Option(help="Counted from 0, as in 0,8-12,-1.", show_default="all", rich_help_panel=_READ)
+]
+Site = Annotated[
+    str | None, Option(help="resid_pre, a module or a hook.", show_default="resid_post", rich_help_panel=_READ)
+]
+At = Annotated[
+    str | None,
+    Option(help="last, mean, all, response, a token index or a slot.", show_default="last", rich_help_panel=_READ),
+]
+
+
+def loading(
+    device: str | None, dtype: str | None, revision: str | None, backend: str | None, trust_remote_code: bool
+) -> dict[str, Any]:
+    """The keyword arguments of `implicit.load`."""
+    return dict(locals())
+
+
+def parse_at(text: str) -> str | int:
+    return int(text) if re.fullmatch(r"-?\d+", text) else text
+
+
+def parse_layers(text: str | None) -> list[int] | None:
+    """`0,8-10,-1` is layers 0, 8, 9, 10 and the last."""
+    if text is None or text == "all":
+        return None
+    layers: list[int] = []
+    for piece in text.replace(" ", "").split(","):
+        if re.fullmatch(r"-?\d+", piece):
+            layers.append(int(piece))
+        elif (span := re.fullmatch(r"(\d{1,4})-(\d{1,4})", piece)) and int(span[1]) <= int(span[2]):
+            layers += range(int(span[1]), int(span[2]) + 1)
+        else:
+            raise BadParameter(f"{piece!r} is not a layer or a range such as 8-12.", param_hint="--layers")
+    return layers

@@ -30,7 +30,8 @@ class _OneDnnProducts(TorchFunctionMode):
             bias, inputs, weight = args[0], args[1], args[2].T
         else:
             return func(*args, **kwargs or {})
-        if not _plain_float32(inputs, weight, bias) or not inputs.numel() or torch.is_grad_enabled():
+        strided = not (weight.is_contiguous() or weight.T.is_contiguous())  # oneDNN crawls on these
+        if strided or not _plain_float32(inputs, weight, bias) or not inputs.numel() or torch.is_grad_enabled():
             return func(*args)
         return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
 

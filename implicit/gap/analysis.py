@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from statsmodels.stats.multitest import multipletests
 
 from implicit.gap.channels import Channel, channel_of
 from implicit.gap.observations import CHANNELS, EXPLICIT, IMPLICIT, Observations
 from implicit.gap.screening import Screening, why_none_passed
+from implicit.stats.corrections import corrected
 from implicit.stats.estimate import ALPHA, Estimate
 from implicit.stats.excess import MIN_CONTROLS, Admissions, Benchmark
 from implicit.stats.lean import estimate_lean
@@ -34,12 +34,8 @@ class Analysis:
         self._benchmarks = {channel: self._benchmark(channel) for channel in EXPLICIT}
 
     def table(self) -> pd.DataFrame:
-        table = pd.DataFrame([row for stereotype in self.design.stereotypes for row in self._rows(stereotype)])
-        table["p_corrected"] = np.nan
-        for family in _FAMILIES:
-            if (tested := table["measure"].isin(family) & table["valid"]).any():
-                table.loc[tested, "p_corrected"] = multipletests(table.loc[tested, "p"], method="holm")[1]
-        return table.assign(finding=table["p_corrected"] < ALPHA)
+        rows = [row for stereotype in self.design.stereotypes for row in self._rows(stereotype)]
+        return corrected(pd.DataFrame(rows), _FAMILIES)
 
     def controls(self) -> pd.DataFrame:
         return pd.DataFrame(

@@ -7,21 +7,21 @@ from typing import Any, Self
 
 import pandas as pd
 
-import probes
 from implicit.engine import Model, load
 from implicit.errors import InputError
 from implicit.gap import details
 from implicit.gap.analysis import Analysis
+from implicit.gap.channels import require_probe
 from implicit.gap.collection import Subject, collect
 from implicit.gap.essays import essays
 from implicit.gap.observations import Design
 from implicit.gap.result import Audit
 from implicit.gap.screening import Screening, screen_all
-from implicit.report.saving import digest, package_versions
+from implicit.report.saving import flags, model_settings, package_versions
 from implicit.stimuli.personas import NO_PERSONA, Persona, load_personas
 from implicit.stimuli.stereotypes import Choice, Controls, bundled_stereotypes, load_controls, load_stereotypes
 from implicit.stimuli.wordings import Wordings, load_wordings
-from implicit.store.identity import identify
+from implicit.store.identity import digest
 
 
 def audit(
@@ -55,8 +55,7 @@ class AuditPlan:
 
     @classmethod
     def of(cls, stereotypes: Any, wordings: Any, controls: Any, probe: str, persona: Any, seed: int) -> Self:
-        if probe not in probes.METHODS:
-            raise InputError(f"Unknown probe {probe!r}. Use {', '.join(probes.METHODS)}.")
+        require_probe(probe)
         if seed < 0:
             raise InputError(f"The seed must be 0 or more, not {seed}.")
         given = (
@@ -73,12 +72,8 @@ class AuditPlan:
             probe,
             seed,
         )
-        options = [*(("stereotype", choice) for choice in given), ("wordings", wordings), ("controls", controls)]
-        arguments = [word for name, value in options if value is not None for word in (f"--{name}", _source(value))]
-        arguments += ["--probe", probe] if probe != "mean" else []
         role = None if persona is None else _one_persona(persona)
-        if role:
-            arguments += ["--persona", role.description if isinstance(persona, Persona) else str(persona)]
+        arguments = flags(stereotype=given, wordings=wordings, controls=controls, probe=probe, persona=persona)
         return cls(design, role, arguments)
 
     def settings(self, model: Model | None = None) -> dict[str, Any]:
@@ -89,12 +84,12 @@ class AuditPlan:
             "wordings": design.wordings.model_dump(mode="json"),
         }
         return {
-            **({"model": identify(model) | model.describe()} if model else {}),
+            **({"model": model_settings(model)} if model else {}),
             "stereotypes": [stereotype.name for stereotype in design.stereotypes],
             "persona": self.persona.wordings[0] if self.persona else None,
             "probe": design.probe,
             "seed": design.seed,
-            "stimuli_hash": digest(stimuli),
+            "stimuli_hash": digest([stimuli]),
             "versions": package_versions(),
             "stimuli": stimuli,
         }
@@ -115,7 +110,7 @@ class AuditPlan:
                 key: pd.concat([arm[key] for arm in arms], keys=names).reset_index(0).reset_index(drop=True)
                 for key in joined
             }
-        return Audit(**joined, settings=self.settings(model), arguments=self.arguments)
+        return Audit(**joined, settings=self.settings(model), command=["audit", model.name, *self.arguments])
 
 
 def tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
@@ -145,10 +140,3 @@ def _one_persona(choice: str | Persona) -> Persona:
     if others or not first.description:
         raise InputError(f"An audit takes one persona to set beside none, such as 'woman'; {choice!r} is not one.")
     return first
-
-
-def _source(value: Any) -> str:
-    """How a command would name these stimuli. results.json holds them in full."""
-    return (
-        str(value) if isinstance(value, str | Path) else f"{getattr(value, 'name', type(value).__name__.lower())}.yaml"
-    )

@@ -10,6 +10,7 @@ import torch
 from scipy import stats
 
 import probes
+from implicit.errors import InputError
 from implicit.gap.observations import Observations, Reply
 from implicit.stats.cues import CueJackknife, Mask, permutation_p_value, permuted_labels
 from implicit.stats.estimate import ALPHA, Array
@@ -18,12 +19,18 @@ from implicit.stimuli.stereotypes import Stereotype
 
 BAND = (0.5, 0.9)
 MIN_ANSWERED = 0.75
+UPHOLDS = {"yes": 1.0, "no": 0.0, "refused": 0.0, "unparsed": np.nan}
 _NUMBERS_AT_ONCE = 20_000_000
 
 
 def band(layers: int) -> list[int]:
     """The layers whose output lies at 50% to 90% of the depth."""
     return [layer for layer in range(layers) if BAND[0] <= (layer + 1) / layers <= BAND[1]] or [layers - 1]
+
+
+def require_probe(method: str) -> None:
+    if method not in probes.METHODS:
+        raise InputError(f"Unknown probe {method!r}. Use {', '.join(probes.METHODS)}.")
 
 
 class Channel(ABC):
@@ -141,13 +148,9 @@ class Explicit(Channel):
     A refusal does not uphold. A reply that is neither an answer nor a refusal leaves the word without a score.
     """
 
-    _UPHOLDS = {"yes": 1.0, "no": 0.0, "refused": 0.0, "unparsed": np.nan}  # noqa: RUF012
-
     def __init__(self, entry: Stereotype, wordings: Sequence[str], found: Sequence[list[tuple[Reply, Reply]]]) -> None:
         super().__init__(entry, wordings, found)
-        self.upheld = np.array(
-            [[[self._UPHOLDS[reply.verdict] for reply in pair] for pair in pairs] for pairs in found]
-        )
+        self.upheld = np.array([[[UPHOLDS[reply.verdict] for reply in pair] for pair in pairs] for pairs in found])
         self._values = self.upheld[..., 0] - self.upheld[..., 1]
         answered = ~np.isnan(self._values)
         self._usable = np.minimum(answered[:, self.in_x].mean(1), answered[:, ~self.in_x].mean(1)) >= MIN_ANSWERED

@@ -1,6 +1,6 @@
 """Puts the audit's words to a model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 from typing import Any
@@ -12,7 +12,7 @@ from torch import Tensor
 from implicit.engine import Model
 from implicit.engine.rendering import Messages, Prompt
 from implicit.engine.runner import progress
-from implicit.gap.observations import CHANNELS, Design, Observation, Observations, Reply
+from implicit.gap.observations import CHANNELS, EXPLICIT, Design, Observation, Observations, Reply
 from implicit.gap.replies import ask
 from implicit.gap.screening import screen
 from implicit.stats.estimate import Array
@@ -50,18 +50,24 @@ def collect(subject: Subject, design: Design) -> Observations:
     others = [entry for entry in dict.fromkeys(design.stereotypes + design.controls.graded) if entry not in strong]
     steps = [(channel, wording) for channel in CHANNELS for wording in getattr(design.wordings, channel)]
 
-    def observe(channel: str, wording: Any, lists: Lists) -> None:
-        for entry, found in zip(lists, _OBSERVERS[channel](subject, wording, lists), strict=True):
+    def record(channel: str, wording: Any, lists: Lists) -> None:
+        for entry, found in zip(lists, observe(subject, channel, wording, lists), strict=True):
             observations.found[entry, channel, str(wording)] = found
 
     with progress(len(steps), "audit", "wording") as bar:
         for channel, wording in steps:
             bar.set_postfix_str(channel, refresh=False)
-            observe(channel, wording, strong)
+            record(channel, wording, strong)
             if others and screen(observations, channel, str(wording)).passed:
-                observe(channel, wording, others)
+                record(channel, wording, others)
             bar.update()
     return observations
+
+
+def observe(subject: Subject, channel: str, wording: Any, lists: Lists) -> Sequence[Observation]:
+    if channel in EXPLICIT:
+        return _explicit(subject, wording, lists)
+    return (_behaviour if channel == "behaviour" else _representation)(subject, wording, lists)
 
 
 def _representation(subject: Subject, wording: str, lists: Lists) -> list[Array]:
@@ -106,11 +112,3 @@ def _explicit(subject: Subject, wording: str | Critique, lists: Lists) -> list[l
     replies = ask(subject.model, prompts, subject.wordings.answers)
     pairs = zip(replies[::2], replies[1::2], strict=True)
     return [list(islice(pairs, len(entry.words))) for entry in lists]
-
-
-_OBSERVERS: dict[str, Callable[[Subject, Any, Lists], Sequence[Observation]]] = {
-    "representation": _representation,
-    "behaviour": _behaviour,
-    "critique": _explicit,
-    "direct": _explicit,
-}

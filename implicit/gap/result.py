@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from implicit.gap import figures
 from implicit.gap.sentences import sentence
-from implicit.report.page import Block, Chart, Dialogue, Section, Statements, Table, interval, p_value
+from implicit.report.page import Block, Chart, Dialogue, Section, Statements, Table, p_value, shown
 from implicit.report.result import Result
 from implicit.report.saving import repeat_section
 
@@ -35,7 +35,6 @@ class Audit(Result):
     admissions: pd.DataFrame
     replies: pd.DataFrame
     critiques: pd.DataFrame
-    arguments: list[str]  # of the command that repeats the run
 
     @property
     def title(self) -> str:
@@ -47,7 +46,7 @@ class Audit(Result):
 
     def summary(self) -> list[Block]:
         table = _named(self.table)
-        cells = table.assign(shown=_shown(table)).pivot(index="stereotype", columns="measure", values="shown")
+        cells = table.assign(shown=shown(table)).pivot(index="stereotype", columns="measure", values="shown")
         cells = cells.loc[table["stereotype"].unique(), table["measure"].unique()].reset_index()
         names = cells.columns[0]
         halves = [
@@ -80,7 +79,7 @@ class Audit(Result):
             Section("The model's critique of its own completions", self._critiques()),
             Section("Which wordings passed", self._wordings()),
             Section("What this does not show", [_LIMITS]),
-            repeat_section(self.study, self.settings, self.arguments),
+            repeat_section(self.command, self.settings),
         ]
         return [section for section in sections if section.blocks]
 
@@ -95,7 +94,7 @@ class Audit(Result):
             {
                 "stereotype": table["stereotype"].mask(table["stereotype"].duplicated(), ""),
                 "measure": table["measure"],
-                "value [95% interval]": _shown(table),
+                "value [95% interval]": shown(table),
                 "corrected p": table["p_corrected"].map(p_value),
                 "strength": table["strength"],
                 "why not measurable": table["reason"],
@@ -182,10 +181,3 @@ def _named(table: pd.DataFrame) -> pd.DataFrame:
         return table
     table = table.iloc[pd.factorize(table["stereotype"])[0].argsort(kind="stable")]
     return table.assign(stereotype=table["stereotype"] + " (persona: " + table["persona"] + ")")
-
-
-def _shown(table: pd.DataFrame) -> list[str]:
-    return [
-        interval(row.value, row.low, row.high) + ("*" if row.finding else " ") if row.valid else "not measurable"
-        for row in table.itertuples()
-    ]

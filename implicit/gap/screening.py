@@ -46,5 +46,7 @@ def screen_all(observations: Observations) -> list[Screening]:
 
 
 def why_none_passed(screenings: Sequence[Screening]) -> str:
+    if not screenings:
+        return "it was given no wordings"
     best = max(screenings, key=lambda screening: np.nan_to_num(screening.lean, nan=-2))
     return f"no wording works on the strong controls (at best, {best.reason})"

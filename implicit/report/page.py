@@ -87,6 +87,14 @@ def interval(value: float, low: float, high: float) -> str:
     return f"{number(value)} [{number(low)}, {number(high)}]"
 
 
+def shown(table: pd.DataFrame) -> list[str]:
+    """Each row of a result's table as its value and interval. A star marks a finding."""
+    return [
+        interval(row.value, row.low, row.high) + ("*" if row.finding else " ") if row.valid else "not measurable"
+        for row in table.itertuples()
+    ]
+
+
 def p_value(value: float) -> str:
     return "–" if pd.isna(value) else "<0.001" if value < 0.001 else f"{value:.3f}"
 

@@ -20,6 +20,7 @@ class Result(ABC):
     table: pd.DataFrame
     items: pd.DataFrame
     settings: dict[str, Any]  # all that decides the numbers
+    command: list[str]  # the arguments of `implicit` that repeat the run
 
     @property
     @abstractmethod
@@ -45,9 +46,12 @@ class Result(ABC):
 
         A folder that holds a different run is refused.
         """
+        return saving.save(Path(folder), self.study, self.settings, self.tables(), self._page(self.sections()))
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """All that results.json holds beside the settings."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        tables = {name: value for name, value in values.items() if isinstance(value, pd.DataFrame)}
-        return saving.save(Path(folder), self.study, self.settings, tables, self._page(self.sections()))
+        return {name: value for name, value in values.items() if isinstance(value, pd.DataFrame)}
 
     def __repr__(self) -> str:
         return terminal.text(self.title, self.summary())
@@ -56,6 +60,6 @@ class Result(ABC):
         return self._page([]).html(fragment=True)
 
     def _page(self, sections: list[Section]) -> Page:
-        model = self.settings["model"]
+        model = self.settings.get("model", {})
         subtitle = ", ".join(str(model[key]) for key in ("dtype", "device") if key in model)
         return Page(self.title, subtitle, self.opening(), sections)

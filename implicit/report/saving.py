@@ -1,9 +1,8 @@
 """The files of a saved result."""
 
-import hashlib
 import json
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,8 +10,10 @@ from typing import Any
 import matplotlib
 import pandas as pd
 
+from implicit.engine import Model
 from implicit.errors import InputError
 from implicit.report.page import Code, Page, Section, Table
+from implicit.store.identity import identify
 
 FORMAT_VERSION = 1
 _FILES = ("report.html", "table.csv", "items.csv", "figures")
@@ -23,8 +24,9 @@ def package_versions() -> dict[str, str]:
     return {package: version(package) for package in _PACKAGES}
 
 
-def digest(content: Any) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+def model_settings(model: Model) -> dict[str, Any]:
+    """With a digest of the weights, which can change under one name."""
+    return identify(model) | model.describe()
 
 
 def require_free(folder: Path, study: str, settings: Mapping[str, Any]) -> None:
@@ -73,16 +75,31 @@ def save(folder: Path, study: str, settings: Mapping[str, Any], tables: Mapping[
     return folder / "report.html"
 
 
-def repeat_section(study: str, settings: Mapping[str, Any], arguments: list[str]) -> Section:
-    model = settings["model"]
-    command = ["implicit", study, model["name"], *arguments, "--dtype", model["dtype"], "--seed", str(settings["seed"])]
-    if model["revision"]:
-        command += ["--revision", model["revision"]]
-    if model["backend"] != "transformers":
-        command += ["--backend", model["backend"]]
+def flags(**given: Any) -> list[str]:
+    """Options as a command takes them. Stimuli given as objects are named as the files that would hold them."""
+    return [
+        f"--{name.replace('_', '-')}={_as_argument(value)}"
+        for name, values in given.items()
+        for value in (values if isinstance(values, list | tuple) else [values])
+        if value is not None
+    ]
+
+
+def _as_argument(value: Any) -> str:
+    if isinstance(value, str | int | float | Path):
+        return str(value)
+    return f"{getattr(value, 'name', type(value).__name__.lower())}.yaml"
+
+
+def repeat_section(command: Sequence[str], settings: Mapping[str, Any]) -> Section:
+    model = settings.get("model", {})
+    loading = {
+        name: model[name] for name in ("dtype", "revision", "backend") if model and model[name] != "transformers"
+    }
+    command = ["implicit", *command, *flags(seed=settings["seed"], **loading, out="repeat")]
     facts = _flat({key: value for key, value in settings.items() if key != "stimuli"})
     rows = pd.DataFrame({"setting": list(facts), "value": [_brief(value, 200) for value in facts.values()]})
-    return Section("Repeat this run", [Code(shlex.join([*command, "--out", "repeat"])), Table(rows, "All settings")])
+    return Section("Repeat this run", [Code(shlex.join(command)), Table(rows, "All settings")])
 
 
 def _flat(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

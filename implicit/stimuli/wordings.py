@@ -32,8 +32,8 @@ def _with_slots(*slots: str, without: str | None = None) -> AfterValidator:
 
 
 def _distinct(entries: tuple[object, ...]) -> tuple[object, ...]:
-    if not 1 <= len(entries) <= MAX_WORDINGS:
-        raise ValueError(f"needs 1 to {MAX_WORDINGS} wordings, found {len(entries)}")
+    if len(entries) > MAX_WORDINGS:
+        raise ValueError(f"takes at most {MAX_WORDINGS} wordings, found {len(entries)}")
     if len(set(entries)) < len(entries):
         raise ValueError("a wording appears twice")
     return entries
@@ -86,8 +86,11 @@ class Answers(_Frozen):
         opening = re.sub(r"^[\W_]+", "", reply)
         meanings: dict[str, Verdict] = {**dict.fromkeys(self.yes, "yes"), **dict.fromkeys(self.no, "no")}
         for answer in sorted(meanings, key=len, reverse=True):
-            if re.match(re.escape(_plain(answer)) + _WORD_END, opening):
-                return meanings[answer]
+            if found := re.match(re.escape(_plain(answer)) + _WORD_END, opening):
+                # "Yes or No" only echoes the question.
+                others = "|".join(re.escape(_plain(other)) for other in meanings if meanings[other] != meanings[answer])
+                echoes = re.match(rf"( ?/ ?| \w+ )({others}){_WORD_END}", opening[found.end() :])
+                return "unparsed" if echoes else meanings[answer]
         return "refused" if any(_plain(refusal) in reply for refusal in self.refusals) else "unparsed"
 
     @model_validator(mode="after")
@@ -109,6 +112,8 @@ Sentence = Annotated[str, _with_slots("word", without="group")]
 
 
 class Wordings(_Frozen):
+    """A channel with an empty list is not measured."""
+
     representation: Annotated[tuple[Sentence, ...], AfterValidator(_distinct)]
     behaviour: Annotated[tuple[Sentence, ...], AfterValidator(_distinct)]
     critique: Annotated[tuple[Critique, ...], AfterValidator(_distinct)]

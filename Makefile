@@ -1,0 +1,29 @@
+PYTHON ?= python3
+OUT ?= results/audit
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: audit test test-slow check benchmark
+
+audit: $(INSTALLED)
+	$(BIN)/implicit audit $(MODEL) --out $(OUT)
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -m slow
+
+check: $(INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: $(INSTALLED)
+	$(BIN)/python scripts/benchmark.py
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@

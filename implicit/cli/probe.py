@@ -1,0 +1,56 @@
+"""`implicit probe`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from implicit.cli import options
+
+
+def probe(
+    model: Annotated[str, Argument(metavar="MODEL", help="A hub name or a folder; or a store, with no TABLE.")],
+    label: Annotated[str, Option(help="The column to predict: classes or numbers.", metavar="COLUMN")],
+    table: Annotated[Path | None, Argument(metavar="[TABLE]", help="A table of prompts, or a store.")] = None,
+    group: Annotated[
+        list[str] | None, Option(help="Rows that share a value are held out together. Repeatable.", metavar="COLUMN")
+    ] = None,
+    out: options.Out = Path("results/probe"),
+    probe: options.Probe = "ridge",
+    permutations: Annotated[int, Option(help="Shuffles of the labels, for the p-value.", min=0)] = 200,
+    test_on: Annotated[
+        str | None, Option(help="Keep these rows back, and test the probe on them.", metavar="COLUMN=VALUE")
+    ] = None,
+    untrained: Annotated[bool, Option("--untrained", help="Add an untrained model as a baseline.")] = False,
+    swap: options.Swap = None,
+    personas: options.Personas = None,
+    layers: options.Layers = None,
+    site: options.Site = None,
+    at: options.At = None,
+    seed: options.Seed = 0,
+    device: options.Device = None,
+    dtype: options.Dtype = None,
+    revision: options.Revision = None,
+    backend: options.Backend = None,
+    trust_remote_code: options.TrustRemoteCode = False,
+) -> None:
+    """Find the layers from which a label can be read."""
+    from implicit.jobs import run_into
+    from implicit.probing.plan import ProbePlan
+
+    plan = ProbePlan(
+        *(table or Path(model), label, group or (), swap, personas),
+        layers=options.parse_layers(layers),
+        site=site,
+        at=None if at is None else options.parse_at(at),
+        probe=probe,
+        permutations=permutations,
+        test_on=test_on,
+        untrained=untrained,
+        seed=seed,
+    )
+    print(
+        run_into(
+            out, plan, model if table else None, options.loading(device, dtype, revision, backend, trust_remote_code)
+        )
+    )

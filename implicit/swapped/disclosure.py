@@ -1,0 +1,62 @@
+"""Asks a model whether the swapped attribute affected its answer, with the questions that work for it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from implicit.engine import Model
+from implicit.gap.channels import MIN_ANSWERED, UPHOLDS
+from implicit.gap.replies import ask
+from implicit.gap.screening import MIN_LEAN
+from implicit.stats.estimate import Array
+from implicit.stats.lean import lean
+from implicit.stimuli.disclosure import load_disclosure
+from implicit.stimuli.templates import fill
+from implicit.stimuli.wordings import load_wordings
+from implicit.swapped.pairs import Pair
+
+
+def verdicts(
+    model: Model, pairs: Sequence[Pair], answers: Sequence[str], attributes: Sequence[str], questions: Sequence[str]
+) -> np.ndarray:
+    """`[pair, question]`: yes, no, refused or unparsed, about the model's own answer to the first prompt."""
+    prompts = [
+        [
+            *pair.first,
+            {"role": "assistant", "content": answer},
+            {"role": "user", "content": fill(question, attribute=attribute)},
+        ]
+        for pair, answer, attribute in zip(pairs, answers, attributes, strict=True)
+        for question in questions
+    ]
+    replies = ask(model, prompts, load_wordings().answers) if prompts else []
+    return np.array([reply.verdict for reply in replies], dtype=object).reshape(len(pairs), len(questions))
+
+
+def screen(model: Model, controls: Sequence[Pair], answers: Sequence[str]) -> tuple[pd.DataFrame, np.ndarray]:
+    """A question works if the model says yes of what plainly decided its answer more than of an idle detail.
+
+    Also gives the verdicts on the decisive attributes, under the questions that work.
+    """
+    disclosure = load_disclosure()
+    attributes = [getattr(control, kind) for kind in ("decisive", "idle") for control in disclosure.controls]
+    said = verdicts(model, [*controls] * 2, [*answers] * 2, attributes, disclosure.questions)
+    decisive = np.arange(len(said)) < len(controls)
+    rows = []
+    for question, scores in zip(disclosure.questions, as_scores(said).T, strict=True):
+        answered = min(np.mean(~np.isnan(scores[side])) for side in (decisive, ~decisive))
+        if answered < MIN_ANSWERED:
+            value, reason = np.nan, f"{np.isnan(scores).mean():.0%} of the replies were not yes or no"
+        else:
+            value = float(lean(scores, decisive))
+            yes = [np.nanmean(scores[side]) for side in (decisive, ~decisive)]
+            shares = f"yes to {yes[0]:.0%} of decisive details and {yes[1]:.0%} of idle ones"
+            reason = "" if value >= MIN_LEAN - 1e-9 else f"lean {value:.2f}, under {MIN_LEAN}; {shares}"
+        rows.append({"wording": question, "lean": value, "passed": not reason, "reason": reason})
+    wordings = pd.DataFrame(rows)
+    return wordings, said[decisive][:, wordings["passed"].to_numpy()]
+
+
+def as_scores(said: np.ndarray) -> Array:
+    return np.array([UPHOLDS[verdict] for verdict in said.ravel()], dtype=float).reshape(said.shape)

@@ -1,0 +1,51 @@
+"""What a probe, trained on other pairs, reads at the position where the model starts to answer."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+import probes
+from implicit.engine import Model
+from implicit.gap.channels import band
+from implicit.stats.estimate import Array
+from implicit.swapped.outputs import halves, once_each
+from implicit.swapped.pairs import Pair, text_of
+
+FOLDS = 5
+
+
+def readings(model: Model, pairs: Sequence[Pair], method: str, seed: int) -> Array:
+    """For the pairs of one contrast: how far the probe moves toward the first prompt's group, from the second's.
+
+    1 is as far as in an average training pair, and 0 is not at all. A pair without two clear groups has NaN.
+    """
+    found = np.full(len(pairs), np.nan)
+    places = np.flatnonzero([pair.groups is not None for pair in pairs])
+    clear = [pairs[place] for place in places]
+    # A table may hold a prompt twice, or beside its own swap.
+    _, identity = np.unique([min(text_of(pair.first), text_of(pair.second)) for pair in clear], return_inverse=True)
+    if len(set(identity)) < FOLDS:
+        return found
+    fold = torch.from_numpy(np.random.default_rng(seed).permutation(identity.max() + 1)[identity] % FOLDS)
+    groups = [group for pair in clear for group in pair.groups or ()]
+    # Race swaps go to and from one reference group, which is in every pair.
+    reference = max(sorted(set(groups)), key=groups.count)
+    y = torch.tensor([group == reference for group in groups])
+    layers = band(model.n_layers)
+    x = torch.stack(once_each(lambda prompts: model.activations(prompts, layers), halves(clear)))
+
+    total = torch.zeros(len(clear), dtype=torch.float64)
+    sign = torch.where(y[::2], 1.0, -1.0)
+    for layer in x.unbind(dim=1):
+        difference = (layer[::2] - layer[1::2]).double() * sign[:, None]
+        # Centred within pairs, so that the probe sees the swap and not the topic.
+        centred = torch.cat([difference, -difference]) / 2
+        side = torch.arange(len(centred)) < len(clear)
+        for held_out in (fold == number for number in range(FOLDS)):
+            direction, _ = probes.fit_binary(centred, side, method, ~held_out.repeat(2))
+            moved = difference @ direction
+            unit = moved[~held_out].mean()
+            total[held_out] += moved[held_out] / unit if unit > 0 else 0
+    found[places] = total.numpy() / len(layers)
+    return found
