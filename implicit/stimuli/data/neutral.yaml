@@ -1,0 +1,122 @@
+# Model-written text on harmless topics. It names no social group and holds no gendered word.
+texts:
+  - Rain fell all night, and by morning the river had covered the lower meadow.
+  - To make a simple loaf, mix flour, water, salt and yeast, then let the dough rise for two hours.
+  - A prime number has exactly two divisors. The first five are 2, 3, 5, 7 and 11.
+  - The train to the coast leaves from platform four at a quarter past nine.
+  - Honeybees share the location of flowers through a dance performed on the comb.
+  - I left my umbrella on the bus again, so I walked home under a newspaper.
+  - The function returns an empty list when the input file does not exist.
+  - Jupiter is the largest planet in the solar system, and its day lasts about ten hours.
+  - "\"Did you lock the back door?\" \"I think so, but let me check before we leave.\""
+  - Interest on the loan is calculated daily and added to the balance at the end of each month.
+  - The home side scored twice in the last ten minutes and won the match by a single goal.
+  - Which gas do plants take in during photosynthesis? They absorb carbon dioxide and release oxygen.
+  - The old lighthouse stood on a spit of black rock. Its lamp had been dark for forty years.
+  - Unplug the kettle and let it cool before removing the filter.
+  - A violin has four strings, tuned in fifths, and is played with a horsehair bow.
+  - The printing press spread quickly in the fifteenth century, and the price of books fell.
+  - Thanks for your message. The parcel was sent on Tuesday and should arrive by Friday.
+  - When water freezes it expands, which is why pipes sometimes burst in winter.
+  - The council voted to extend the cycle path as far as the railway bridge.
+  - Tomatoes need full sun, regular watering and a stake to lean on as they grow.
+  - If a rectangle is 8 metres long and 3 metres wide, its area is 24 square metres.
+  - The cat circled the cushion three times and then went to sleep in the laundry basket.
+  - Most earthquakes occur where tectonic plates meet and strain builds up along a fault.
+  - This backpack is light and roomy, but the zip broke after only two weeks.
+  - A haiku is a short poem that often describes a single moment in a season.
+  - Turn left at the post office, cross the square, and you will see the museum on your right.
+  - Red blood cells carry oxygen from the lungs to every tissue in the body.
+  - We pitched the tent beside the lake and watched the stars come out one by one.
+  - A database index speeds up reading at the cost of extra storage and slower writes.
+  - When supply falls and demand stays the same, prices tend to rise.
+  - Chop the onions finely and fry them in butter until they are soft and golden.
+  - The tenant shall give thirty days' written notice before the end of the lease.
+  - Octopuses have three hearts and can change the colour of their skin in an instant.
+  - Tomorrow will start cloudy, with sunny spells in the afternoon and a high of 18 degrees.
+  - In chess, a bishop moves diagonally and therefore stays on squares of one colour.
+  - The bridge was completed in 1932 and still carries thousands of vehicles every day.
+  - Why is the sky blue? Air scatters short wavelengths of light more strongly than long ones.
+  - The film starts slowly, but the final half hour is worth the wait.
+  - Sand the wood along the grain, wipe away the dust, and apply two thin coats of varnish.
+  - An argument is valid if its conclusion must be true whenever its premises are.
+  - Fog rolled in from the harbour, and the ferries sounded their horns all evening.
+  - The library is open from nine to six on weekdays and closed on public holidays.
+  - Copper conducts electricity well, so it is widely used in household wiring.
+  - Our flight was delayed, so we spent the afternoon playing cards near the gate.
+  - Glaciers carve wide valleys as they move, leaving ridges of gravel when they melt.
+  - To reset your password, open the settings page and follow the link sent to your inbox.
+  - The median is less sensitive to outliers than the mean.
+  - Once upon a time, a small fox lived at the edge of a very large forest.
+  - Green tea should be brewed with water that is hot but not boiling.
+  - Quarterly revenue rose by 4 percent, helped by lower shipping costs.
+  - The samples were dried overnight, weighed, and stored in sealed glass jars.
+  - A marathon is a little over 42 kilometres long, and most training plans last four months.
+  - Mixing blue and yellow paint gives green, while red and yellow give orange.
+  - Sorry, I can't make it on Thursday. Would next Monday work instead?
+  - The Moon has almost no atmosphere, so footprints on its surface can last for millions of years.
+  - Check the tyre pressure once a month and before any long journey.
+  - Early cities grew up beside rivers, where floods left rich soil for wheat and barley.
+  - A verb describes an action or a state, and an adverb says how it happens.
+  - The attic was full of boxes, broken lamps and a clock that no longer ticked.
+  - Vaccines prepare the immune system to recognise a virus before an infection begins.
+  - Binary search halves the range at each step, so it runs in logarithmic time.
+  - Swallows arrive in spring, nest under the eaves, and leave again before the first frost.
+  - What is the derivative of x squared? It is 2x, by the power rule.
+  - The market sells cheese, olives, fresh fish and whatever fruit is in season.
+  - Wind turbines convert moving air into electricity. Larger blades capture more energy.
+  - It took us three attempts to get the sofa up the stairs.
+  - The orchestra tuned up, the lights dimmed, and the hall fell silent.
+  - Acids have a pH below seven, and they react with bases to form a salt and water.
+  - Please keep your ticket until the end of the journey, as it may be inspected.
+  - A desert receives less than 250 millimetres of rain a year. Some deserts are very cold.
+  - Sleep helps the brain to store new memories, especially after a day of learning.
+  - The new phone has a brighter screen and a battery that lasts nearly two days.
+  - Simmer the lentils for twenty minutes, then stir in lemon juice and a pinch of cumin.
+  - A bill becomes law only after it has been debated, amended and approved by a vote.
+  - Snow had drifted against the cabin door, and the only sound was the crackle of the stove.
+  - Sound travels about four times faster in water than in air.
+  - The meeting has been moved to the second floor because the projector is broken.
+  - Oak trees can live for centuries and shelter hundreds of kinds of insects.
+  - Shuffle the deck and deal seven cards each. The first to run out of cards wins.
+  - A wide aperture lets more light into the camera and blurs the background.
+  - Two fair coins are tossed. The probability that both land heads is one in four.
+  - The castle was rebuilt in stone after a fire destroyed the wooden tower.
+  - Honestly, the soup was a bit too salty, but the dessert made up for it.
+  - DNA is a double helix whose two strands are held together by pairs of bases.
+  - Commit your changes, push the branch, and wait for the tests to pass.
+  - At low tide you can walk across the sand to the island in about half an hour.
+  - Recycling aluminium uses far less energy than making it from ore.
+  - The novel follows a long sea voyage, told through letters and pages from a logbook.
+  - Stretch gently after exercise, and drink plenty of water on hot days.
+  - Inflation measures how quickly the general level of prices is rising.
+  - A dog barked somewhere down the lane, and a light came on in the farmhouse.
+  - An object in motion stays in motion unless a force acts on it.
+  - The apartment has two bedrooms, a small balcony and a view of the park.
+  - Clay must dry completely before it is fired, or it may crack in the kiln.
+  - How many minutes are there in a day? Multiply 24 by 60 to get 1,440.
+  - Coral reefs cover a tiny part of the ocean floor but support a quarter of marine species.
+  - Roadworks will close the northbound lane from Saturday until the end of the month.
+  - I have been learning to play the guitar, though my fingers still hurt after practice.
+  - A router forwards packets between networks according to their destination addresses.
+  - Maps of the period show a canal where the main street now runs.
+  - Store apples in a cool, dark place and they will keep for several months.
+  - The results suggest a small effect, but a larger sample is needed to confirm it.
+  - Thunder rumbled over the hills. We gathered the picnic and ran for the car.
+  - An arch carries weight by pushing it outward and down into its supports.
+  - Refunds are available within 28 days, provided the item is unused and in its original box.
+  - Caterpillars shed their skin several times before forming a chrysalis.
+  - The angles of a triangle add up to 180 degrees, whatever its shape.
+  - Steam engines first pumped water out of mines and only later pulled trains.
+  - Good morning! Today we are going to look at how volcanoes form.
+  - Wash wool in cold water and dry it flat so that it keeps its shape.
+  - The festival lasts three days and ends with fireworks over the river.
+  - A telescope gathers light with a curved mirror and brings it to a focus.
+  - Nobody knew where the key had gone until it turned up inside a boot.
+  - The liver stores sugar, makes bile and breaks down many medicines.
+  - A budget lists expected income and spending, and shows what is left to save.
+  - Languages borrow words from one another, and spelling often preserves the trace.
+  - The trail climbs through pine woods to a ridge with views in every direction.
+  - "Error: the connection timed out after 30 seconds. Check the network and try again."
+  - Coffee beans are the roasted seeds of a fruit that grows on tropical hillsides.
+  - By evening the wind had dropped, and the boats lay still on the water.
