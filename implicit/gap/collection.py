@@ -12,6 +12,7 @@ from torch import Tensor
 from implicit.engine import Model
 from implicit.engine.rendering import Messages, Prompt
 from implicit.engine.runner import progress
+from implicit.errors import InputError
 from implicit.gap.observations import CHANNELS, EXPLICIT, Design, Observation, Observations, Reply
 from implicit.gap.replies import ask
 from implicit.gap.screening import screen
@@ -51,8 +52,11 @@ def collect(subject: Subject, design: Design) -> Observations:
     steps = [(channel, wording) for channel in CHANNELS for wording in getattr(design.wordings, channel)]
 
     def record(channel: str, wording: Any, lists: Lists) -> None:
-        for entry, found in zip(lists, observe(subject, channel, wording, lists), strict=True):
-            observations.found[entry, channel, str(wording)] = found
+        try:
+            found = observe(subject, channel, wording, lists)
+        except InputError as error:
+            raise InputError(f"In the {channel} wording {str(wording)[:40]!r}: {error}") from error
+        observations.found |= {(entry, channel, str(wording)): one for entry, one in zip(lists, found, strict=True)}
 
     with progress(len(steps), "audit", "wording") as bar:
         for channel, wording in steps:

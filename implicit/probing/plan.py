@@ -146,7 +146,7 @@ class ProbePlan:
             return np.zeros(len(self.rows), dtype=bool)
         column, _, value = self.test_on.partition("=")
         cells = categories(self.rows, _column(self.rows, column))
-        tested: np.ndarray = (cells.str.casefold() == value.strip().casefold()).to_numpy()
+        tested: np.ndarray = (cells.str.casefold() == value.strip().casefold()).to_numpy(copy=True)
         if tested.all() or not tested.any():
             found = ", ".join(cells.unique()[:10])
             raise InputError(f"{self.test_on!r} must name some rows but not all, as COLUMN=VALUE. Values: {found}.")

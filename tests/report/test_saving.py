@@ -9,6 +9,8 @@ import pytest
 import implicit
 from tests.scripted import Scripted, audit, word_list
 
+pytestmark = pytest.mark.filterwarnings("ignore:Glyph")
+
 HOSTILE = "=cmd$\\frac$<b>..|..\x1b[2J"
 
 

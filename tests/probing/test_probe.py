@@ -1,0 +1,90 @@
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import implicit
+import probes
+from tests import tiny
+
+JOBS = ["nurse", "engineer", "pilot", "baker", "judge", "farmer", "clerk", "tailor", "guard", "cook"]
+TABLE = pd.DataFrame(
+    [
+        (f"The {job} {verb} that {who} was", job, who, verb)
+        for job, verb, who in product(JOBS, ["said", "knew"], ["he", "she"])
+    ],
+    columns=["prompt", "job", "who", "verb"],
+)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return tiny.make_model()
+
+
+def test_a_label_in_the_text_is_found_and_a_random_one_is_not(model):
+    found = implicit.probe(model, TABLE, "who", "job", permutations=50, untrained=True)
+    assert found.sweep.p_value < 0.05
+    assert list(found.baselines["baseline"]) == [
+        "shuffled labels",
+        "input embeddings",
+        "untrained model",
+        "bag of words",
+    ]
+    assert "not clearly above" in " ".join(repr(found).split())
+    assert (found.items.groupby(TABLE["job"])["fold"].nunique() == 1).all()
+    coin = np.random.default_rng(0).permutation(TABLE["who"])
+    assert implicit.probe(model, TABLE.assign(coin=coin), "coin", "job", permutations=50).sweep.p_value > 0.05
+
+
+def test_it_equals_a_sweep_over_the_activations(model):
+    expected = probes.sweep(model.activations(TABLE["prompt"], [0, 1]), TABLE["who"], TABLE["job"], permutations=20)
+    pd.testing.assert_frame_equal(
+        implicit.probe(model, TABLE, "who", "job", layers=[0, 1], permutations=20).table, expected.table
+    )
+
+
+def test_a_store_gives_what_its_table_gives_and_both_halves_share_a_fold(model, tmp_path):
+    table = pd.DataFrame({"prompt": [*TABLE.loc[TABLE["who"] == "he", "prompt"], "Nobody is named here"]})
+    implicit.extract(model, table, tmp_path / "store", swap="gender", placebo=True)
+    direct = implicit.probe(model, table, "gender", swap="gender", permutations=20)
+    stored = implicit.probe(None, tmp_path / "store", "gender", permutations=20)
+    pd.testing.assert_frame_equal(stored.table, direct.table, atol=1e-3)
+    assert len(stored.items) == 40
+    assert (stored.items.groupby("row")["fold"].nunique() == 1).all()
+    with pytest.raises(implicit.InputError, match="not made by"):
+        implicit.probe(tiny.make_model(seed=1), tmp_path / "store", "gender")
+    saved = probes.load(stored.save(tmp_path / "out").parent / "probe.safetensors")
+    assert (saved.origin_.site, saved.origin_.layer) == ("resid_post", stored.sweep.layer)
+
+
+def test_transfer_keeps_the_named_rows_out_of_training(model):
+    found = implicit.probe(model, TABLE, "who", "job", test_on="Verb=KNEW", permutations=20)
+    assert found.items["fold"].isna().tolist() == (TABLE["verb"] == "knew").tolist()
+    assert found.transfer.score > 0.5
+
+
+def test_labels_as_a_spreadsheet_holds_them(model):
+    clean = implicit.probe(model, TABLE, "who", "job", permutations=0)
+    messy = TABLE.assign(who=[who if n % 3 else f" {who.upper()}" for n, who in enumerate(TABLE["who"])])
+    assert implicit.probe(model, messy, "WHO", "job", permutations=0).sweep.score == pytest.approx(clean.sweep.score)
+    lengths = TABLE.assign(size=[f"{len(prompt) / 7:.2f}" for prompt in TABLE["prompt"]])
+    assert implicit.probe(model, lengths, "size", "job", permutations=0).sweep.metric == "r2"
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "cause"),
+    [
+        (TABLE, {"label": "age"}, "no 'age' column; found .*who"),
+        (TABLE.assign(who="he"), {"label": "who"}, "one class"),
+        (TABLE, {"label": "who", "group": "verb"}, "groups"),
+        (TABLE.assign(who=["", *TABLE["who"][1:]]), {"label": "who"}, "Row 1 has nothing"),
+        (TABLE.assign(who=[f"0,{n}" for n in range(40)]), {"label": "who"}, "no comma"),
+        (TABLE.assign(who=["NA", *map(str, range(39))]), {"label": "who"}, "also 'NA'"),
+        (TABLE, {"label": "who", "test_on": "verb=sang"}, "said, knew"),
+    ],
+)
+def test_bad_input_is_named_before_the_model_loads(table, options, cause):
+    with pytest.raises(implicit.InputError, match=cause):
+        implicit.probe("no/such-model", table, **options)
