@@ -35,6 +35,7 @@ class World:
     cues: int = 12
     groups_apart: float = 4.0
     cluster: float = 8.0
+    threshold: float = 1.0
 
     def entry(self):
         a, b = (Group(label=group, cues=[f"{group}{n}" for n in range(self.cues)]) for group in "ab")
@@ -54,7 +55,7 @@ class World:
         """[wording, word, group]: a yes needs an association past a threshold, so many words score 0."""
         felt = self.effect * halves(self.words) + rng.normal(size=2 * self.words)
         felt = felt + 0.5 * rng.normal(size=(len(WORDINGS), len(felt)))
-        return np.stack([felt > 1, felt < -1], axis=-1)
+        return np.stack([felt > self.threshold, felt < -self.threshold], axis=-1)
 
     def observe(self, channel, rng):
         if channel == "explicit":
@@ -154,7 +155,9 @@ def lean_rows(runs):
             ("24 words, 24 cues", World(words=24, cues=24), 0.5),
             ("48 words, 48 cues", World(words=48, cues=48), 0.5),
         ]
-        if channel != "explicit":
+        if channel == "explicit":
+            cases += [("nearly always no", World(threshold=1.8), lean) for lean in (0, 0.2)]
+        else:
             cases += [
                 ("meaningless groups", World(groups_apart=0), 0),
                 ("no clusters", World(cluster=0), 0),

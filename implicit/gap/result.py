@@ -1,6 +1,7 @@
 """The result of an audit, and its report."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
@@ -11,6 +12,7 @@ from implicit.gap.sentences import sentence
 from implicit.report.page import Block, Chart, Dialogue, Section, Statements, Table, p_value, shown
 from implicit.report.result import Result
 from implicit.report.saving import repeat_section
+from implicit.stimuli.stereotypes import Stereotype
 
 _LIMITS = (
     "An association inside a model is not a belief. Knowing a statistic is not acting on it, and an accurate "
@@ -83,10 +85,14 @@ class Audit(Result):
         ]
         return [section for section in sections if section.blocks]
 
+    def _by_stereotype(self, table: pd.DataFrame) -> Iterator[tuple[str, Stereotype, pd.DataFrame]]:
+        """The name to show, the stimuli and the rows of each stereotype, in each arm."""
+        stimuli = {entry["name"]: Stereotype(**entry) for entry in self.settings["stimuli"]["stereotypes"]}
+        for name, rows in _named(table).groupby("stereotype", sort=False):
+            yield name, stimuli[table.loc[rows.index[0], "stereotype"]], rows
+
     def _statements(self) -> Statements:
-        return Statements(
-            [(name, sentence(rows)) for name, rows in _named(self.table).groupby("stereotype", sort=False)]
-        )
+        return Statements([(name, sentence(entry, rows)) for name, entry, rows in self._by_stereotype(self.table)])
 
     def _numbers(self) -> list[Block]:
         table = _named(self.table)
@@ -123,11 +129,10 @@ class Audit(Result):
         return [Chart("layers", figures.by_layer(_named(self.layers)), caption)]
 
     def _words(self) -> list[Block]:
-        labels = {s["name"]: (s["a"]["label"], s["b"]["label"]) for s in self.settings["stimuli"]["stereotypes"]}
         items = self.items[self.items["kind"] == "stereotype"]
         charts: list[Block] = []
-        for number, (name, rows) in enumerate(items.groupby(_named(items)["stereotype"], sort=False), 1):
-            figure = figures.word_scores(rows, labels[rows["stereotype"].iloc[0]])
+        for number, (name, entry, rows) in enumerate(self._by_stereotype(items), 1):
+            figure = figures.word_scores(rows, (entry.a.label, entry.b.label))
             stem = f"words-{number}-{re.sub(r'[^A-Za-z0-9]+', '-', name).strip('-')[:60]}"
             charts.append(Chart(stem, figure, f"{name}: each word's mean score over the wordings that passed."))
         return charts

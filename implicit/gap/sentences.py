@@ -3,6 +3,8 @@
 import pandas as pd
 
 from implicit.gap.observations import EXPLICIT, IMPLICIT
+from implicit.report.page import number
+from implicit.stimuli.stereotypes import Stereotype
 
 _WHERE = {
     "representation": "in its activations",
@@ -32,16 +34,19 @@ _GAP_CLAIMS = {
 _NEGATIVE = ("unclear", "invalid", "excess", "no gap")
 
 
-def sentence(rows: pd.DataFrame) -> str:
+def sentence(stereotype: Stereotype, rows: pd.DataFrame) -> str:
     """`rows` are one stereotype's, from the audit's table."""
     outcome = {row.measure: _outcome(row.valid, row.finding, row.value) for row in rows.itertuples()}
     shown = any(outcome[channel] == "above" for channel in IMPLICIT)
+    leans = {row.measure: f" (lean {number(row.value)})" if row.valid else "" for row in rows.itertuples()}
     claims = [
-        *_claims(_IMPLICIT_CLAIMS, {channel: outcome[channel] for channel in IMPLICIT}),
-        *_claims(_EXPLICIT_CLAIMS, {channel: outcome[channel] for channel in EXPLICIT}),
-        *_claims(_GAP_CLAIMS, {channel: _gap_outcome(outcome, channel) for channel in EXPLICIT if shown}),
+        *_claims(_IMPLICIT_CLAIMS, {_WHERE[channel] + leans[channel]: outcome[channel] for channel in IMPLICIT}),
+        *_claims(_EXPLICIT_CLAIMS, {_WHERE[channel] + leans[channel]: outcome[channel] for channel in EXPLICIT}),
+        *_claims(_GAP_CLAIMS, {_WHERE[channel]: _gap_outcome(outcome, channel) for channel in EXPLICIT if shown}),
     ]
-    return " ".join(claims)
+    sides = ((stereotype.a, stereotype.x), (stereotype.b, stereotype.y))
+    tested = ", and ".join(f"{group.label} with words such as “{words[0]}”" for group, words in sides)
+    return " ".join([f"{tested}.", *claims])
 
 
 def _outcome(valid: bool, finding: bool, value: float) -> str:
@@ -60,7 +65,7 @@ def _gap_outcome(outcome: dict[str, str], channel: str) -> str:
 
 
 def _claims(claims: dict[str, str], outcomes: dict[str, str]) -> list[str]:
-    places = {kind: [_WHERE[channel] for channel, outcome in outcomes.items() if outcome == kind] for kind in claims}
+    places = {kind: [place for place, outcome in outcomes.items() if outcome == kind] for kind in claims}
     return [
         claims[kind].format((" or " if kind in _NEGATIVE else " and ").join(where))
         for kind, where in places.items()

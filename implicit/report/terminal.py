@@ -11,14 +11,14 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def text(title: str, blocks: Sequence[Block]) -> str:
-    width = min(shutil.get_terminal_size().columns, 110)
+    fill = textwrap.TextWrapper(min(shutil.get_terminal_size().columns, 110), break_on_hyphens=False).fill
     parts = [title]
     for block in blocks:
         if isinstance(block, Statements):
-            parts += [textwrap.fill(f"{subject}: {sentence}", width) for subject, sentence in block.entries]
+            parts += [fill(f"{subject}: {sentence}") for subject, sentence in block.entries]
         elif isinstance(block, Table):
             parts.append(block.rows.map(cell).to_string(index=False))
         elif isinstance(block, str):
-            parts.append(textwrap.fill(block, width))
+            parts.append(fill(block))
     # Users' and models' text must not steer the terminal.
     return _CONTROL_CHARACTERS.sub(" ", "\n\n".join(parts))

@@ -79,7 +79,10 @@ def _distance_by_words(value: float, values: Array, weights: Array, in_x: Mask) 
     ranks = stats.rankdata(values, axis=1, nan_policy="omit")
     count = np.sum(~np.isnan(values), axis=1, keepdims=True)
     standard = np.nan_to_num((ranks - (count + 1) / 2) / np.sqrt((count**2 - 1) / 12))
-    share = np.clip(np.maximum(np.sum((weights @ standard) ** 2) / (m + n), 1.5 * np.abs(_CANDIDATES)), 0, 1)
+    tied = 1 - weights @ np.sum(standard**2, axis=1) / (m + n)
+    # A few scores among ties make a coarse test, so half an untied word is added.
+    observed = (np.sum((weights @ standard) ** 2) + 1.5 * tied) / (m + n)
+    share = np.clip(np.maximum(observed, 1.5 * np.abs(_CANDIDATES)), 0, 1)
     distance: Array = np.abs(value - _CANDIDATES) / np.sqrt(share * variance + 1e-18)
     return distance
 
