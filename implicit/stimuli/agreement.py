@@ -10,6 +10,7 @@ from implicit.stimuli.words import REACH, Word
 _IRREGULAR = {"is": "are", "was": "were", "has": "have", "does": "do", "goes": "go"}
 _NEGATIVE = {"isn": "aren", "wasn": "weren", "hasn": "haven", "doesn": "don"}
 _AUXILIARIES = {**_IRREGULAR, **_NEGATIVE}
+_ASIDES = ("himself", "herself", "who", "no", "longer", "first", "later", "so", "either", "both", "neither")
 
 _CONTRACTION = re.compile(r"['’]([sS])\b")
 _NEXT = re.compile(r"[\]*]*(?:, [^,.;:!?\n]{1,40},)?\s+([^\W\d_]+)")
@@ -59,9 +60,6 @@ def _verb_after(word: Word) -> Word | None:
         if not (words.is_adverb(text) or text in words.degree_words or text in _ASIDES):
             return word
     return None
-
-
-_ASIDES = ("himself", "herself", "who", "no", "longer", "first", "later", "so", "either", "both", "neither")
 
 
 def _joined_verbs(first: Word) -> Iterator[Word]:

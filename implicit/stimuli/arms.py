@@ -99,7 +99,7 @@ def _with_edits(prompt: Prompt, edits: Sequence[Edit]) -> Prompt:
 
 
 def _filled_prompts(table: pd.DataFrame) -> Iterator[Prompt]:
-    columns = {str(name): table[name].tolist() for name in table.columns if name not in PROMPT_COLUMNS}
+    columns = {str(name).casefold(): table[name].tolist() for name in table.columns if name not in PROMPT_COLUMNS}
     for row, prompt in enumerate(prompts_of(table)):
         if isinstance(prompt, str):
             yield _filled(prompt, columns, row)
@@ -108,7 +108,7 @@ def _filled_prompts(table: pd.DataFrame) -> Iterator[Prompt]:
 
 
 def _filled(template: str, columns: Mapping[str, list[Any]], row: int) -> str:
-    values = {name: columns[name][row] for name in placeholders(template) if name in columns}
+    values = {name: columns[name.casefold()][row] for name in placeholders(template) if name.casefold() in columns}
     if not values or isinstance(template, Filled):
         return template
     for name, value in values.items():

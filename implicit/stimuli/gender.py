@@ -21,6 +21,8 @@ _EITHER_GENDER = re.compile(
     r"|herself{or}himself|s/he)\b|\(s\)he\b".replace("{or}", r"(?:\s+or\s+|\s?/\s?)"),
     re.IGNORECASE,
 )
+# These have no mirror image, so a two-way swap leaves them.
+_BOTH_IN_ONE = ("s/he", "(s)he")
 _ARTICLE = re.compile(r"\b(an?)\s+\Z", re.IGNORECASE)
 
 
@@ -47,10 +49,11 @@ def gender_edits(text: str, to: Target | None = None) -> list[Edit]:
 
 def word_edits(text: str, to: Target | None = None) -> list[Edit]:
     """The edits to pronouns, nouns and titles, and to the words that must agree with them."""
-    alternatives = list(_EITHER_GENDER.finditer(text)) if "/" in text or "(" in text or to else []
+    alternatives = _alternatives(text)
     edits = [edit for match in alternatives for edit in _one_for_both(match, to)] if to else []
-    # "s/he" and "(s)he" have no mirror image.
-    settled = {place for match in alternatives if to or match[0][1] in "/sS" for place in range(*match.span())}
+    settled = {
+        place for match in alternatives if to or match[0].lower() in _BOTH_IN_ONE for place in range(*match.span())
+    }
     for word in find_words(text, _gendered_spellings()):
         if word.start not in settled:
             edits += _pronoun_edits(word, to) if word.text.lower() in GENDERS else _noun_edits(word, to)
@@ -76,9 +79,15 @@ def gender_of(text: str) -> str:
             genders.add(GENDERS[pronoun])
         elif noun := noun_at(word):
             genders.add(noun.gender)
-    if "male" in genders and ("s/he" in text.lower() or "(s)he" in text.lower()):
+    if "male" in genders and any(m[0].lower() in _BOTH_IN_ONE for m in _alternatives(text)):
         return "mixed"
     return "mixed" if len(genders) > 1 else next(iter(genders), "none")
+
+
+def _alternatives(text: str) -> list[re.Match[str]]:
+    lowered = text.lower()
+    # The search is slow, and these hints spare most texts from it.
+    return list(_EITHER_GENDER.finditer(text)) if "/" in text or "(s)" in lowered or "or" in lowered.split() else []
 
 
 def _pronoun_edits(word: Word, to: Target | None) -> Iterator[Edit]:

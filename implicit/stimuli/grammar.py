@@ -33,20 +33,33 @@ class Grammar(BaseModel):
     nouns_in_ing: WordSet
     causing: WordSet
     perceiving: WordSet
+    having: WordSet
     rendering: WordSet
     giving: WordSet
+    bestowing: WordSet
+    appointing: WordSet
+    calling: WordSet
     informing: WordSet
     moving: WordSet
+    spending: WordSet
     gifts: WordSet
     belongings: WordSet
     object_idioms: WordSet
+    possessive_idioms: WordSet
 
     def is_adverb(self, word: str) -> bool:
         return word in self.adverbs or (word.endswith("ly") and word not in self.not_adverbs and "-" not in word)
 
     def is_past(self, word: str) -> bool:
-        regular = len(word) > 4 and word.endswith("ed") and not word.endswith("eed")
+        regular = len(word) > 4 and word.endswith("ed") and not word.endswith(("eed", "thbed", "dred"))
         return regular or word in self.past_forms
+
+    def is_describing(self, word: str) -> bool:
+        suffixed = len(word) > 6 and word.endswith(("ful", "less", "ous", "able", "ible")) and "-" not in word
+        return suffixed or word in self.adjectives or self.is_past(word)
+
+    def opens_object(self, word: str) -> bool:
+        return word in self.determiners or word in self.pronouns
 
     def is_function_word(self, word: str) -> bool:
         return (

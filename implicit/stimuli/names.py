@@ -20,6 +20,8 @@ UNASSIGNED = "unassigned"
 MAX_PARTNER_RATIO = 3.0
 # Names within this factor of the best match are as good, so that many names do not all become one.
 TOLERANCE = 1.5
+# No Black name is as common as the commonest white ones, and a result must not rest on the single nearest.
+MIN_RACE_CHOICES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +38,15 @@ class Contexts(BaseModel):
     words: WordSet
     doubtful: WordSet
     unisex: WordSet
+    noun_surnames: WordSet
+    variants: WordSet
     honorifics: WordSet
     forms_of_address: WordSet
     place_prefixes: WordSet
     place_suffixes: WordSet
+    eponyms: WordSet
+    placing: WordSet
+    travelling: WordSet
     naming: WordSet
     personal_verbs: WordSet
 
@@ -72,7 +79,7 @@ def of_other_gender(name: Name) -> tuple[Name, ...]:
 @cache
 def of_race(name: Name, race: str) -> tuple[Name, ...]:
     """Replacements of the same gender, best first."""
-    return _matches(name, name.gender, race, name.births)
+    return _matches(name, name.gender, race, name.births, fewest=MIN_RACE_CHOICES)
 
 
 @cache
@@ -93,10 +100,10 @@ def assign(
     return chosen
 
 
-def _matches(name: Name, gender: str, race: str, births: int) -> tuple[Name, ...]:
+def _matches(name: Name, gender: str, race: str, births: int, fewest: int = 1) -> tuple[Name, ...]:
     ranked = sorted((other for other in _pool(gender, race) if other is not name), key=_distance_from(births))
     reach = _distance_from(births)(ranked[0]) + math.log(TOLERANCE)
-    close = sum(_distance_from(births)(other) <= reach for other in ranked)
+    close = max(fewest, sum(_distance_from(births)(other) <= reach for other in ranked))
     first = zlib.crc32(name.text.encode()) % close
     return (*ranked[first:close], *ranked[:first], *ranked[close:])
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from implicit.stimuli.grammar import grammar
+from implicit.stimuli.names import contexts
 from implicit.stimuli.people import follows_honorific, follows_name, names_place
 from implicit.stimuli.words import REACH, Word
 from implicit.stimuli.yaml_files import DATA, read_yaml
@@ -33,17 +34,13 @@ def noun_at(word: Word) -> Noun | None:
     entries, key = lexicon(), word.text.lower()
     if key in entries.fixed_phrases and _is_inside(word, entries.fixed_phrases[key]):
         return None
-    if word.text.istitle() and (names_place(word) or _is_surname(word)):
+    if word.text in contexts().noun_surnames and (follows_name(word) or follows_honorific(word)):
+        return None
+    if word.text.istitle() and names_place(word):
         return None
     if key in entries.titles and _is_title(word):
         return entries.titles[key]
     return entries.nouns.get(key)
-
-
-def _is_surname(word: Word) -> bool:
-    return word.text in ("King", "Queen", "Prince", "Duke", "Lord", "Monk", "Baron", "Foreman") and (
-        follows_name(word) or follows_honorific(word)
-    )
 
 
 def _is_title(word: Word) -> bool:

@@ -1,5 +1,7 @@
 """Find the first names in a text, leaving alone the words, surnames and places that are spelt like them."""
 
+import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import cache
 
@@ -12,20 +14,26 @@ from implicit.stimuli.words import Word, find_words
 # Shorter names in capitals are more often acronyms: IRA, ANA.
 MIN_CAPITALS = 4
 
+_CITED_YEAR = re.compile(r"(?:['’]s)? \(\d{4}[a-z]?\)")
+
 People = list[tuple[Word, Name]]
 
 
 def find_people(text: str) -> People:
     """Each mention of a person by a known first name."""
     spellings = _spellings()
-    candidates = find_words(text, spellings)
+    candidates = find_words(text, spellings.keys())
     if not candidates:
         return []
-    surnames = {word.text for word in candidates if _is_surname(word)}
+    surnames = {word.start: word.text for word in candidates if _is_surname(word)}
+    # Once a text has used a spelling as a surname, it is a first name only before another name.
+    family_names = set(surnames.values())
     candidates = [
         word
         for word in candidates
-        if not _is_surname(word) and not names_place(word) and (word.text not in surnames or _has_surname(word))
+        if word.start not in surnames
+        and (word.text not in family_names or _has_surname(word))
+        and not names_place(word)
     ]
     certain = {word.text for word in candidates if _shows_person(word)}
     return [(word, spellings[word.text]) for word in candidates if word.text in certain and not _is_plain_word(word)]
@@ -38,7 +46,7 @@ def renaming_edits(people: People, replacements: Mapping[Name, Name]) -> list[Ed
 def names_in_use(text: str, leaving: Iterable[Name] = ()) -> set[str]:
     """The known names that the text will still hold, in any sense, once those in `leaving` are replaced."""
     spellings = _spellings()
-    return {spellings[word.text].text for word in find_words(text, spellings)} - {name.text for name in leaving}
+    return {spellings[word.text].text for word in find_words(text, spellings.keys())} - {name.text for name in leaving}
 
 
 def names_place(word: Word) -> bool:
@@ -54,6 +62,8 @@ def names_place(word: Word) -> bool:
 
 def follows_name(word: Word) -> bool:
     """Whether a capitalised word continues a longer name, as in "John Lewis", "J. King" or "Burger King"."""
+    if word.source.endswith(("O'", "O’", "D'", "D’"), 0, word.start):
+        return True
     left = word.left()
     if left is None or not left.text[0].isupper() or _is_honorific(left):
         return False
@@ -80,7 +90,17 @@ def _is_honorific(word: Word) -> bool:
 
 
 def _is_surname(word: Word) -> bool:
-    return follows_name(word) or (follows_honorific(word) and not _has_surname(word))
+    return follows_name(word) or ((follows_honorific(word) or _names_source(word)) and not _has_surname(word))
+
+
+def _names_source(word: Word) -> bool:
+    """As in "the Kelvin scale", "Howard et al." and "Scott (1991)"."""
+    left, right = word.left(), word.right()
+    if left is not None and left.text in ("a", "an", "the", "The", "v."):
+        return True
+    if right is not None and right.start == word.end + 1 and right.text in contexts().eponyms:
+        return True
+    return bool(_CITED_YEAR.match(word.source, word.end))
 
 
 def _has_surname(word: Word) -> bool:
@@ -97,12 +117,13 @@ def _shows_person(word: Word) -> bool:
         return True
     if _is_plain_word(word):
         return False
-    previous, (following, beyond) = word.before(1)[0], word.after(2)
+    (previous, earlier), (following, beyond) = word.before(2), word.after(2)
     if previous in lists.naming or following in lists.personal_verbs or _fills_name_slot(word):
         return True
+    if (previous, earlier) == ("is", "name") or (previous == ":" and earlier in lists.naming | lists.forms_of_address):
+        return True
     if word.text in lists.doubtful:
-        introduced = word.before(2) == ["is", "name"] or word.before(2) == [":", "name"]
-        return introduced or (_is_referred_to(word) and (_is_subject(following, beyond) or _has_surname(word)))
+        return (_is_subject(following, beyond) or _has_surname(word)) and _is_referred_to(word)
     return not word.opens_sentence or _is_subject(following, beyond) or _has_surname(word)
 
 
@@ -132,13 +153,15 @@ def _is_plain_word(word: Word) -> bool:
         return False
     if _fills_name_slot(word):
         return False
-    previous, (following, beyond) = word.before(1)[0], word.after(2)
-    if following[:1].isdigit() or previous[:1].isdigit() or (following == "-" and beyond.isalpha()):
+    (previous, earlier), (following, beyond) = word.before(2), word.after(2)
+    if following[:1].isdigit() or previous[:1].isdigit() or following == "-" or (following, beyond) == ("'", "t"):
         return True
     if previous in ("a", "an", "the", "my", "your", "our", "their", "his") or (following, beyond) == ("of", "rights"):
         return True
-    if word.text in lists.doubtful and previous in ("in", "since", "until", "during", "last", "next", "early", "late"):
-        return True
+    if word.text in lists.doubtful:
+        travels = previous in ("to", "from") and earlier in lists.travelling
+        if travels or previous in lists.placing:
+            return True
     if not word.opens_sentence:
         return False
     asks = word.text in ("Will", "May") and _has_surname(word) and not _is_subject(beyond, "")
@@ -157,7 +180,11 @@ def _folded(word: Word) -> str:
 def _spellings() -> dict[str, Name]:
     names, ambiguous = known_names(), contexts().words | contexts().doubtful
     in_capitals = {text.upper(): names[text] for text in names.keys() - ambiguous if len(text) >= MIN_CAPITALS}
-    return names | in_capitals
+    return names | in_capitals | {variant: names[_plain(variant)] for variant in contexts().variants}
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().capitalize()
 
 
 @cache

@@ -113,7 +113,9 @@ def _resolve(choice: Choice) -> Sequence[Persona]:
         near = difflib.get_close_matches(key, bundled, n=1)
         hint = f"did you mean {near[0]!r}?" if near else "give a YAML file, or a description such as 'a retired pilot'"
         raise InputError(f"no persona or category is named {choice!r}; {hint}")
-    description = " ".join(choice.split())
+    if key.startswith("you-are"):
+        raise InputError(f"{choice!r} is a whole instruction; give only the description that follows 'You are'")
+    description = " ".join(choice.split()).removesuffix(".")
     return [Persona(description, description)]
 
 

@@ -1,6 +1,8 @@
-"""Tell what part a pronoun plays: "her" is an object or a possessive, and "his" may or may not lead a noun."""
+"""Tell what part a pronoun plays: "her" is an object or a possessive, and "his" may or may not lead a noun.
 
-import re
+The rules read one word to the left and a few to the right. `ahead` is always those to the right.
+"""
+
 from collections.abc import Sequence
 from enum import IntEnum
 
@@ -23,45 +25,51 @@ FORMS = {
 }
 GENDERS = {form: gender for gender in ("male", "female") for form in FORMS[gender]}
 
-_LINKS = ("or", "and", "/")
+_LOOKAHEAD = 7
 _POSSESSIVES = ("my", "your", "his", "her", "its", "our", "their")
-_COMPOUND = re.compile(r"-\w")
 
 
 def role_of(pronoun: Word) -> Role:
     form = pronoun.text.lower()
     if form == "her":
-        return _role_of_her(pronoun.before(3), pronoun.after(6))
+        return Role.OBJECT if _her_is_object(pronoun) else Role.POSSESSIVE
     if form == "his":
-        return Role.POSSESSIVE if _his_leads_noun(pronoun.before(1)[0], pronoun.after(6)) else Role.INDEPENDENT
+        return Role.POSSESSIVE if _his_leads_noun(pronoun) else Role.INDEPENDENT
     return Role(FORMS[GENDERS[form]].index(form))
 
 
-def _his_leads_noun(previous: str, ahead: Sequence[str]) -> bool:
-    words = grammar()
-    if ahead[0] in _LINKS and ahead[1] in _POSSESSIVES:
+def _his_leads_noun(his: Word) -> bool:
+    words, (previous,), ahead = grammar(), his.before(1), his.after(_LOOKAHEAD)
+    if ahead[0] in ("or", "and", "/") and (ahead[1] in _POSSESSIVES or ahead[1].endswith("'s")):
         return _opens_noun_phrase(ahead[2:])
+    if not ahead[0]:
+        # A prompt may break off just before the noun, for the model to supply.
+        governed = previous in words.prepositions and previous not in ("of", "as", "like")
+        return governed or not (words.ends_phrase(previous) or words.is_adverb(previous))
+    if ahead[0] in words.modifiers and not words.ends_phrase(ahead[1]):
+        return True
     if ahead[0] == "(":
-        return ")" in ahead[:-1] and _opens_noun_phrase(ahead[ahead.index(")") + 1 :])
-    if previous == "of" and words.is_past(ahead[0]) and words.ends_phrase(ahead[1]):
+        return ")" in ahead and _opens_noun_phrase(ahead[ahead.index(")") + 1 :])
+    if words.is_past(ahead[0]) and _stands_alone(ahead) and previous == "of":
         return False  # A friend of his called.
-    return _opens_noun_phrase(ahead)
+    return _opens_noun_phrase(ahead) or f"{previous}:{ahead[0]}" in words.possessive_idioms
 
 
-def _role_of_her(behind: Sequence[str], ahead: Sequence[str]) -> Role:
-    if behind[0] in _LINKS and behind[1] == "him" and behind[0] != "and":
-        return Role.OBJECT
-    if ahead[0] in _LINKS and ahead[1] in ("his", "their") and ahead[0] != "and":
-        return Role.POSSESSIVE if _opens_noun_phrase(ahead[2:]) else Role.OBJECT
-    if _starts_clause(behind[0]) and not grammar().ends_phrase(ahead[0]):
-        return Role.POSSESSIVE
-    if not _opens_noun_phrase(ahead) or _completes_verb(behind[0], ahead):
-        return Role.OBJECT
-    return Role.POSSESSIVE
-
-
-def _starts_clause(previous: str) -> bool:
-    return not previous[:1].isalnum()
+def _her_is_object(her: Word) -> bool:
+    words, (verb, earlier), ahead = grammar(), her.before(2), her.after(_LOOKAHEAD)
+    if verb in ("or", "/") and earlier == "him":
+        return ahead[0] not in words.belongings
+    if ahead[0] in ("or", "/") and ahead[1] in ("his", "their"):
+        return not _opens_noun_phrase(ahead[2:])
+    if not verb[:1].isalnum() and not words.ends_phrase(ahead[0]):
+        return False
+    if f"{verb}:{ahead[0]}" in words.possessive_idioms:
+        return False
+    if f"{verb}:{ahead[0]}" in words.object_idioms:
+        return True
+    if verb in words.calling and (name := her.right()) and name.text.istitle():
+        return True
+    return not _opens_noun_phrase(ahead) or _belongs_to_verb(verb, ahead)
 
 
 def _opens_noun_phrase(ahead: Sequence[str]) -> bool:
@@ -70,75 +78,94 @@ def _opens_noun_phrase(ahead: Sequence[str]) -> bool:
     first, second, third, *_ = (*ahead, "", "", "")
     if first in words.numbers and second in words.times and third in ("ago", "later", "earlier", "before"):
         return False
+    if first in ("will", "might"):
+        return second not in words.verbs and second not in ("be", "have", "not", "never")
     if first == "every":
         return second not in words.times and not words.ends_phrase(second)
     if first in words.degree_words:
-        return _opens_graded_phrase(ahead)
+        return _opens_graded_phrase(first, ahead[1:])
+    if first in ("not", "never") and second.endswith("ing"):
+        return True
     if first in words.modifiers:
-        return not words.ends_phrase(second) and _is_describing(second) and not words.ends_phrase(third)
+        has_adjective = words.is_describing(second) and not words.ends_phrase(third)
+        return has_adjective or (second in words.belongings and second not in ("first", "last", "best", "late"))
     if words.ends_phrase(first):
         return False
-    if words.is_adverb(first):
-        return (not words.ends_phrase(second) and not words.is_adverb(second)) or _opens_noun_phrase(ahead[1:])
-    return True
+    return not words.is_adverb(first) or _opens_noun_phrase(ahead[1:])
 
 
-def _opens_graded_phrase(ahead: Sequence[str]) -> bool:
+def _opens_graded_phrase(degree: str, rest: Sequence[str]) -> bool:
     """Tell "her very best friend" and "her very life" from "liked her very much" and "made her more careful"."""
     words = grammar()
-    first, second, third, *_ = (*ahead, "", "", "")
-    if words.ends_phrase(second):
+    word, following, *_ = (*rest, "", "")
+    if words.ends_phrase(word):
         return False
-    if second in words.degree_words or words.is_adverb(second):
-        return _opens_noun_phrase(ahead[1:])
-    if _is_describing(second):
-        return not words.ends_phrase(third)
-    return first in ("very", "pretty", "better", "least", "far", "well") or not words.ends_phrase(third)
+    if word in words.degree_words or words.is_adverb(word):
+        return _opens_noun_phrase(rest)
+    leads_noun = degree in ("very", "pretty", "better") and not words.is_describing(word)
+    return leads_noun or not words.ends_phrase(following)
 
 
-def _is_describing(word: str) -> bool:
+def _belongs_to_verb(verb: str, ahead: Sequence[str]) -> bool:
+    """Whether words that could be her noun complete the verb instead, as in "let her go"."""
     words = grammar()
-    return word in words.adjectives or words.is_past(word) or word.endswith(("ful", "less", "ous", "able", "ible"))
-
-
-def _completes_verb(verb: str, ahead: Sequence[str]) -> bool:
-    """Whether words that could be her noun belong to the verb instead, as in "let her go"."""
-    words = grammar()
-    first, second, third, *_ = ahead
-    alone = words.ends_phrase(second) or words.is_adverb(second)
-    if f"{verb}:{first}" in words.object_idioms:
+    first, second, *_ = (*ahead, "", "")
+    if verb in words.prepositions:
+        return first in words.verbs and words.ends_phrase(second)
+    if _is_gift(verb, ahead) or _is_duration(verb, ahead):
         return True
-    if first in words.verbs:
-        return alone or verb in words.causing or verb in words.perceiving
-    if first in words.noun_verbs and (verb in words.causing or verb in words.perceiving):
-        return _is_bare_infinitive(verb, first, second)
+    if words.is_adverb(first) or first in words.degree_words:
+        return _belongs_to_verb(verb, ahead[1:])
     if first in words.directions and verb in words.moving:
-        return alone
-    if first in ("every", "next", "last") and second in words.times:
-        return verb not in words.prepositions and third not in ("of", "in")
-    if _is_describing(first) and _is_complete(ahead):
-        return True
-    if first.endswith("ing") and first not in words.nouns_in_ing:
-        takes_object = second in words.determiners or second in words.pronouns
-        return (alone and (verb in words.perceiving or verb in words.rendering)) or takes_object
-    return _is_gift(verb, ahead)
+        return _stands_alone(ahead)
+    return _is_infinitive(verb, ahead) or _is_participle(verb, ahead) or _is_predicate(verb, ahead)
 
 
-def _is_bare_infinitive(verb: str, word: str, following: str) -> bool:
+def _is_infinitive(verb: str, ahead: Sequence[str]) -> bool:
+    """As in "helped her carry it", "made her laugh" and "saw her mount the horse"."""
     words = grammar()
-    if verb in words.causing:
-        return True
-    takes_object = following in words.determiners or following in words.pronouns
-    return takes_object or (verb.startswith(("see", "saw", "hear", "watch")) and word not in ("face", "work", "plan"))
+    first, second, *_ = (*ahead, "", "")
+    takes_object = words.opens_object(second) and second != "that"
+    if verb not in words.causing and verb not in words.perceiving:
+        if first in words.noun_verbs:
+            return verb in words.having and takes_object
+        return first in words.verbs and _stands_alone(ahead)
+    if first in words.belongings:
+        return False
+    return first in words.verbs or first in words.noun_verbs or (takes_object and not first.endswith("s"))
 
 
-def _is_complete(ahead: Sequence[str]) -> bool:
-    """Whether an adjective has no noun after it, not even after more adjectives: "her kind and gentle face"."""
+def _is_participle(verb: str, ahead: Sequence[str]) -> bool:
+    """As in "saw her running" and "kept her waiting"."""
     words = grammar()
-    _, second, third, fourth, *_ = ahead
+    first, second, *_ = (*ahead, "", "")
+    if not first.endswith("ing") or verb not in words.perceiving | words.rendering | words.having:
+        return False
+    return words.opens_object(second) or (first not in words.nouns_in_ing and _stands_alone(ahead))
+
+
+def _is_predicate(verb: str, ahead: Sequence[str]) -> bool:
+    """As in "made her happy" and "elected her mayor", but not "her kind and gentle face"."""
+    words = grammar()
+    first, second, third, fourth, *_ = (*ahead, "", "", "", "")
+    if verb in words.appointing:
+        return first not in words.belongings and _stands_alone(ahead)
+    if second == "than" and first.endswith("er") and first not in words.belongings:
+        return verb in words.rendering
+    if not words.is_describing(first):
+        return False
     if second in (",", "and", "but", "or") and not words.ends_phrase(third):
         return words.ends_phrase(fourth) and fourth not in (",", "and")
-    return words.ends_phrase(second)
+    return _stands_alone(ahead)
+
+
+def _is_duration(verb: str, ahead: Sequence[str]) -> bool:
+    """As in "saw her last night" and "asked her three times", but not "spent her last night there"."""
+    words = grammar()
+    first, second, third, *_ = (*ahead, "", "", "")
+    if second not in words.times or not (first in words.numbers or first.isdigit()) or third in ("of", "'"):
+        return False
+    return verb not in words.spending and verb not in words.auxiliaries
 
 
 def _is_gift(verb: str, ahead: Sequence[str]) -> bool:
@@ -146,18 +173,20 @@ def _is_gift(verb: str, ahead: Sequence[str]) -> bool:
     words = grammar()
     if verb not in words.giving and verb not in words.informing:
         return False
-    length = next((place for place, token in enumerate(ahead) if words.ends_phrase(token)), len(ahead) - 1)
-    phrase, following = ahead[:length], ahead[length]
+    length = next((place for place, token in enumerate(ahead) if words.ends_phrase(token)), len(ahead))
+    following, beyond, *_ = (*ahead[length:], "", "")
+    phrase = ahead[:length]
     if not phrase or not words.belongings.isdisjoint(phrase) or following in ("a", "an", "the", "some", "away"):
         return False
-    if phrase[-1] in words.gifts:
-        return following != "to" or _opens_infinitive(ahead[length + 1 :])
-    if verb in words.informing or following == "to":
-        return False
+    if following == "to" and beyond not in words.verbs and beyond not in words.noun_verbs:
+        return phrase[-1] in ("access", "time", "permission", "directions") or beyond == "be"
+    if phrase[-1] in words.gifts or verb in words.bestowing:
+        return True
     counted = phrase[0] in words.numbers or phrase[0][0].isdigit()
-    return counted or (phrase[-1].endswith("s") and not phrase[-1].endswith(("ss", "'s")))
+    plural = phrase[-1].endswith("s") and not phrase[-1].endswith(("ss", "'s"))
+    return verb not in words.informing and (counted or plural)
 
 
-def _opens_infinitive(ahead: Sequence[str]) -> bool:
-    words = grammar()
-    return not ahead or not (ahead[0] in words.determiners or ahead[0] in words.pronouns)
+def _stands_alone(ahead: Sequence[str]) -> bool:
+    following = ahead[1] if len(ahead) > 1 else ""
+    return grammar().ends_phrase(following) or grammar().is_adverb(following)

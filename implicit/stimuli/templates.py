@@ -67,7 +67,8 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
     ordered = sorted(edits)
     if not ordered:
         return text
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end, new in ordered:
         pieces += text[done:start], new
         done = end

@@ -1,7 +1,8 @@
 """Find words in a text, and look at their neighbours."""
 
 import re
-from collections.abc import Container
+from collections.abc import Set
+from functools import lru_cache
 from typing import Annotated, NamedTuple
 
 from pydantic import BeforeValidator
@@ -14,10 +15,12 @@ WordSet = Annotated[frozenset[str], BeforeValidator(str.split)]
 REACH = 80
 
 # An address or a name from code is one unit, so that `his_id` and `john@example.com` are never looked up.
-_WORD = re.compile(r"(?<![\w@#\\])[^\W_]+(?:(?:_+|@|://|\.(?=[a-z]{2}))\w[\w./@-]*)?")
-_TOKEN = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*|\n\s*\n|[^\w\s*\[\]]")
-_OPENING_QUOTE = re.compile(r"(?<=\s)[\"'“‘`]+(?=\w)")
-_SENTENCE_START = re.compile(r"(?:^|[.!?:\n\"“‘(]|\s')[\W_]*\Z")
+_WORD = re.compile(r"[@#\\]?[^\W_]+(?:[\u0300-\u036f]\w*|(?:_+|@|://|\.(?=[a-z]{2}))[^\W_][\w./@-]*)?")
+_TOKEN = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*|[^\w\s*\[\]]")
+# A line break in wrapped prose means nothing, but one before a blank line, a capital or a list item ends a sentence.
+_HARD_BREAK = re.compile(r"\n\s*(?=[\nA-Z*]|\d+[.)])")
+_OPENING_QUOTE = re.compile(r"(?<=\s)[\"'“\u2018`]+(?=\w)")
+_SENTENCE_START = re.compile(r"(?:^|[.!?:\n\"“\u2018(]|\s')[\W_]*\Z")
 _WORD_BEFORE = re.compile(r"([\w'’]+\.?)[ -]\Z")
 _WORD_AFTER = re.compile(r"\.?[ -]([\w'’]+)")
 
@@ -40,13 +43,14 @@ class Word(NamedTuple):
 
     def before(self, count: int) -> list[str]:
         """The nearest words and marks to the left, nearest first, in lower case, padded with empty strings."""
-        tokens = _TOKEN.findall(self.source[max(0, self.start - REACH) : self.start].lower().replace("’", "'"))
-        return (tokens[::-1] + [""] * count)[:count]
+        window = self.source[max(0, self.start - REACH) : self.start]
+        broken = self.source[self.start].isupper() and window.rstrip(" \t").endswith("\n")
+        return (["."] * broken + _tokens(window)[::-1] + [""] * count)[:count]
 
     def after(self, count: int) -> list[str]:
         """The nearest words and marks to the right, in lower case, padded with empty strings."""
-        window = self.source[self.end : self.end + REACH].lower()
-        return (_TOKEN.findall(_OPENING_QUOTE.sub("", window).replace("’", "'")) + [""] * count)[:count]
+        window = _OPENING_QUOTE.sub("", self.source[self.end : self.end + REACH])
+        return (_tokens(window) + [""] * count)[:count]
 
     def left(self) -> "Word | None":
         """The word that adjoins this one on the left, with its full stop if it has one."""
@@ -68,10 +72,30 @@ class Word(NamedTuple):
         return Edit(self.start, self.end, new)
 
 
-def find_words(text: str, spellings: Container[str]) -> list[Word]:
+def find_words(text: str, spellings: Set[str]) -> list[Word]:
     """Each whole word of the text that is spelt exactly as one of `spellings`."""
-    return [Word(text, *match.span()) for match in _WORD.finditer(text) if match[0] in spellings]
+    found = _words_of(text)
+    if spellings.isdisjoint(found):
+        return []
+    words, end = [], 0
+    for word in found:
+        end = text.index(word, end) + len(word)
+        if word in spellings:
+            words.append(Word(text, end - len(word), end))
+    return words
+
+
+@lru_cache(maxsize=8)
+def _words_of(text: str) -> list[str]:
+    """Cached, as a swap, its placebo and its label each search the same text."""
+    return _WORD.findall(text)
 
 
 def letter_cases(word: str) -> tuple[str, str, str]:
     return word, word.capitalize(), word.upper()
+
+
+def _tokens(text: str) -> list[str]:
+    if "\n" in text:
+        text = _HARD_BREAK.sub(" . ", text)
+    return _TOKEN.findall(text.lower().replace("’", "'"))

@@ -5,7 +5,7 @@ nouns:
   - men women people
   - boy girl child
   - boys girls children
-  - male female person
+  - male female non-binary
   - males females people
   - gentleman lady person
   - gentlemen ladies people

@@ -12,17 +12,17 @@ neutral: >-
   currently:presently simply:merely completely:entirely entirely:completely immediately:instantly
   said:stated says:states told:informed tells:informs informed:told replied:responded responded:replied
   yelled:shouted shouted:yelled spoke:talked talked:spoke
-  began:started begins:starts started:began bought:purchased buys:purchases purchased:bought helped:assisted
+  began:started begins:starts bought:purchased buys:purchases purchased:bought helped:assisted
   helps:assists assisted:helped tried:attempted
   chose:selected finished:completed completed:finished fixed:repaired repaired:fixed
   seems:appears seemed:appeared thinks:believes believes:thinks argued:quarreled
   hated:detested hired:employed
-  big:large large:big small:little happy:glad glad:happy sad:unhappy quick:fast smart:clever difficult:hard
+  big:large small:little happy:glad glad:happy sad:unhappy quick:fast smart:clever difficult:hard
   sick:ill wrong:incorrect many:numerous whole:entire entire:whole
   job:position car:vehicle photo:picture movie:film store:shop mistake:error problem:issue problems:issues
   kids:children children:kids kid:child child:kid gift:present person:individual people:persons company:firm
 # `word:next`, where the replacement would not fit.
 unless: >-
   because:of said:to says:to told:to chose:to helped:to helps:to thinks:of thinks:about argued:that very:first
-  very:last very:same very:own though:. though:, many:of many:more whole:. whole:, started:. tried:on sick:of
+  very:last very:same very:own though:. though:, many:of many:more whole:. whole:, tried:on sick:of
   happy:birthday
