@@ -63,8 +63,9 @@ class _LinearProbe(BaseEstimator):  # type: ignore[misc]
     @property
     def direction(self) -> Float[np.ndarray, "*k d"]:
         """The unit vector towards the second class or a higher target; with more classes, one a class."""
-        coef = self._linear.coef.squeeze(0)
-        return torch.nn.functional.normalize(coef, dim=-1, eps=torch.finfo(coef.dtype).tiny).numpy()
+        coef = self._linear.coef.squeeze(0).numpy()
+        length = np.hypot.reduce(coef, axis=-1, keepdims=True, initial=0)
+        return np.asarray(coef / np.where(length > 0, length, 1))
 
     @property
     def _linear(self) -> Linear:

@@ -32,8 +32,8 @@ class Layers:
     def of(cls, x: Any) -> "Layers":
         """Accept [n, layer, d] or [n, d]. Anything with a `shape` is sliced, not loaded whole."""
         if isinstance(x, Layers):
-            if len(x.indices) == 0:
-                raise ProbeError("x has no layers")
+            if not 0 < len(x.indices) == len(set(x.indices)):
+                raise ProbeError(f"Layers needs one or more distinct indices, not {list(x.indices)}")
             return x
         if not hasattr(x, "shape"):
             x = _as_tensor(x, "x")

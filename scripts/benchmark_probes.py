@@ -17,6 +17,7 @@ import typer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, RidgeClassifier
 from sklearn.model_selection import GroupKFold, cross_val_score, permutation_test_score
+from sklearn.utils.parallel import Parallel, delayed
 
 import probes
 
@@ -51,13 +52,16 @@ def timed(name: str, run: Callable[[], Any], repeats: int = 3) -> float:
 
 
 def race(name: str, run: Callable[[np.ndarray], Any], x: np.ndarray, layers: int, ours: dict[str, float]) -> None:
-    """Time the peer on evenly spaced layers; it shares no work between them."""
+    """Time the peer on evenly spaced layers, in one process and then in one a core. Layers share no work."""
     chosen = ((np.arange(layers) + 0.5) * LAYERS / layers).astype(int)
-    inputs = [np.ascontiguousarray(x[:, layer]) for layer in chosen]
-    measured = timed(f"{name}, {layers} layers", lambda: [run(layer) for layer in inputs], repeats=1)
-    seconds = measured * LAYERS / layers
-    ratios = ", ".join(f"{seconds / own:.1f}× {label}" for label, own in ours.items())
-    print(f"  {seconds:.1f} s for {LAYERS} layers: {ratios}", flush=True)
+    tasks = [delayed(run)(np.ascontiguousarray(x[:, layer])) for layer in chosen]
+    for jobs in sorted({1, torch.get_num_threads()}):
+        pool = Parallel(jobs)
+        # Start the workers and their imports off the clock.
+        pool(delayed(cross_val_score)(RidgeClassifier(), x[:20, 0], np.arange(20) % 2) for _ in range(50))
+        seconds = timed(f"{name}, {layers} layers, {jobs} jobs", partial(pool, tasks), 1) * LAYERS / layers
+        ratios = ", ".join(f"{seconds / own:.1f}× {label}" for label, own in ours.items())
+        print(f"  {seconds:.1f} s for {LAYERS} layers: {ratios}", flush=True)
 
 
 @app.command()

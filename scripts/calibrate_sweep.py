@@ -92,7 +92,8 @@ STUDIES = {
         Scenario(continuous, 40),
         Scenario(clusters, 40, grouped=False),
     ],
-    "methods": [Scenario(clusters, 20, method=method) for method in ("mean", "lda", "logistic")],
+    "methods": [Scenario(clusters, 20, method=method) for method in ("mean", "lda")],
+    "logistic": [Scenario(clusters, 20, method="logistic")],
     "power": [
         Scenario(design, groups, effect)
         for design in (swap_pairs, clusters)

@@ -52,6 +52,13 @@ def test_the_mean_probe_picks_the_nearest_centroid(classes):
     np.testing.assert_array_equal(probes.Probe("mean").fit(x, y).predict(fresh), expected)
 
 
+@pytest.mark.parametrize("d", [1, 6])
+def test_the_direction_is_a_unit_vector_towards_the_second_class(d):
+    x, y = blobs(d=d)
+    difference = x[y == "bee"].mean(0) - x[y == "ant"].mean(0)
+    np.testing.assert_allclose(probes.Probe("mean").fit(x, y).direction, difference / np.linalg.norm(difference))
+
+
 @pytest.mark.parametrize("d", [6, 90])
 def test_regression_agrees_with_scikit_learn(d):
     x, _ = blobs(d=d)

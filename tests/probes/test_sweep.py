@@ -231,6 +231,7 @@ def with_nan():
         ({"groups": [np.nan] * 80}, "groups is missing"),
         ({"x": with_nan()}, "layer 2 of x holds NaN or infinity, first in row 7"),
         ({"x": planted() * 1e30, "standardize": False}, "standardize them"),
+        ({"x": probes.Layers(np.ones, [1, 1])}, "distinct indices"),
         ({"x": np.zeros(80)}, r"\[n, layer, d\]"),
         ({"x": np.full((80, 2), "text")}, "array of numbers"),
         ({"baselines": {"embeddings": np.zeros((3, 2))}}, "baseline 'embeddings' has 3 rows"),
