@@ -4,6 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from implicit.edits import Direction as Direction
+    from implicit.edits import Erase as Erase
+    from implicit.edits import LowRank as LowRank
+    from implicit.edits import Patch as Patch
+    from implicit.edits import Steer as Steer
+    from implicit.edits import direction as direction
+    from implicit.edits import load_edit as load_edit
+    from implicit.edits import stereotype_direction as stereotype_direction
+    from implicit.edits import store_direction as store_direction
     from implicit.engine import Model as Model
     from implicit.engine import load as load
     from implicit.errors import InputError as InputError
@@ -35,6 +44,15 @@ _HOMES = {
     "audit_prompts": "swapped",
     "probe": "probing",
     "fill": "stimuli.templates",
+    "Direction": "edits",
+    "Erase": "edits",
+    "LowRank": "edits",
+    "Patch": "edits",
+    "Steer": "edits",
+    "direction": "edits",
+    "load_edit": "edits",
+    "stereotype_direction": "edits",
+    "store_direction": "edits",
     "load": "engine",
     "open_store": "store",
     "resumable": "store",

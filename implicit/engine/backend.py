@@ -17,11 +17,11 @@ from torch import Tensor, nn
 from implicit.engine import architectures
 from implicit.engine.batch import Batch, Packing
 from implicit.engine.kernels import fast_products
-from implicit.engine.sites import PROBE, Site, by_token, token_axis
+from implicit.engine.sites import PROBE, Site, by_token, laid_out_like, token_axis
 from implicit.errors import InputError
 
 Rows = Int[Tensor, " read"]  # indices into a batch's flattened tokens
-Visitor = Callable[[Tensor], None]
+Visitor = Callable[[Tensor], Tensor | None]  # what it returns replaces the value
 
 _RESIDUAL_SITES = ("resid_pre", "resid_post")
 _CACHE_NAMES = ("past_key_values", "cache_params", "state")
@@ -117,7 +117,8 @@ class TransformersBackend:
         """Float32 logits at `rows`. Only the head is replaced, so the model's own cap or scale still applies."""
         head = self._head()
         if head is None:
-            every: Tensor = self._forward(batch).logits.flatten(0, 1)
+            with self._edited(batch):
+                every: Tensor = self._forward(batch).logits.flatten(0, 1)
             return every[rows.to(every.device)].float()
         hidden: list[Tensor] = []
 
@@ -134,6 +135,7 @@ class TransformersBackend:
             hooks.enter_context(head.register_forward_pre_hook(divert))
             hooks.enter_context(head.register_forward_hook(unembed, prepend=True))
             self._skip_unread(hooks, len(self.blocks) - 1, batch, rows)
+            hooks.enter_context(self._edited(batch))
             logits: Tensor = self._forward(batch).logits
         if not hidden:
             raise InputError(f"{type(self.network).__name__} does not compute its logits with its output layer.")
@@ -157,23 +159,42 @@ class TransformersBackend:
 
         def arrive(site: Site, value: Any) -> None:
             if site in waiting:
-                waiting.pop(site)(value[0] if isinstance(value, tuple | list) else value)
+                waiting.pop(site)(value)
             if not waiting:
                 raise _AllRead
 
-        with ExitStack() as hooks, suppress(_AllRead):
+        with self._edited(batch), ExitStack() as hooks, suppress(_AllRead):
             for site in visitors:
                 hooks.enter_context(self._hook(site, partial(arrive, site)))
             self._forward(batch)
             raise InputError(f"Site {next(iter(waiting)).name!r} is never called when the model runs.")
 
+    @contextmanager
+    def _edited(self, batch: Batch) -> Iterator[None]:
+        """Hooks the batch's changes in for one pass. Enter it before hooking a reader, which then sees them."""
+
+        def change(site: Site, value: Tensor) -> Tensor:
+            axis = self._token_axes.get(site, 1)
+            vectors = by_token(site, value, axis, batch.tokens)
+            for apply in batch.changes[site]:
+                vectors = apply(vectors)
+            return laid_out_like(value, axis, vectors)
+
+        with ExitStack() as hooks:
+            for site in batch.changes:
+                hooks.enter_context(self._hook(site, partial(change, site)))
+            yield
+
     def _hook(self, site: Site, visit: Visitor) -> AbstractContextManager[Any]:
+        def on_input(module: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+            if args:
+                return _visited(args, visit), kwargs
+            return args, kwargs | {"hidden_states": _visited(kwargs.get("hidden_states"), visit)}
+
         module: nn.Module = self._find(site)
         if site.name == "resid_pre" or site.name.endswith(".input"):
-            return module.register_forward_pre_hook(
-                lambda _, args, kwargs: visit(args or kwargs.get("hidden_states")), with_kwargs=True
-            )
-        return module.register_forward_hook(lambda _, args, output: visit(output))
+            return module.register_forward_pre_hook(on_input, with_kwargs=True)
+        return module.register_forward_hook(lambda _, args, output: _visited(output, visit))
 
     def _find(self, site: Site) -> Any:
         """The module that a site names, or None."""
@@ -193,6 +214,8 @@ class TransformersBackend:
         mlp: Any = getattr(self.blocks[layer], "mlp", None)
         # A hook of the caller's expects every token.
         if not self.packs or not len(rows) or any(m._forward_hooks or m._forward_pre_hooks for m in mlp.modules()):
+            return
+        if any(site.layer == layer and site.name not in _RESIDUAL_SITES for site in batch.changes):
             return
 
         def select(module: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor:
@@ -227,3 +250,12 @@ class TransformersBackend:
         mask = partial(packing.mask, dtype=self.network.dtype, device=self.device)
         windows = architectures.attention_windows(self.network)
         return {kind: mask(window) for kind, window in windows.items()} if isinstance(windows, dict) else mask(windows)
+
+
+def _visited(value: Any, visit: Visitor) -> Any:
+    """A module's input or output after a visit to its tensor, which in a tuple comes first."""
+    if isinstance(value, tuple | list):
+        new = visit(value[0])
+        return value if new is None else (new, *value[1:])
+    new = visit(value)
+    return value if new is None else new

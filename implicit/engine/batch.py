@@ -1,12 +1,17 @@
 """What a back end is given to run: a rectangle of tokens and, when packed, what each may see."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import torch
 from jaxtyping import Bool, Float, Int
 from torch import Tensor
 from transformers import Cache
+
+from implicit.engine.sites import Site
+
+Change = Callable[[Float[Tensor, "token d"]], Float[Tensor, "token d"]]
 
 
 class KeyValuePool(Cache):
@@ -77,3 +82,5 @@ class Batch:
     packing: Packing | None = None
     # The model's own cache, for unpacked decoding. Running the batch fills it in.
     memory: dict[str, Any] | None = None
+    # What edits do to the flattened tokens at each site, in order.
+    changes: Mapping[Site, Sequence[Change]] = field(default_factory=dict)

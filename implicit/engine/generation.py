@@ -10,7 +10,9 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor
 
+from implicit.engine.backend import Rows
 from implicit.engine.batch import Batch, Packing
+from implicit.engine.editing import Editing
 from implicit.engine.layouts import PackedLayout
 from implicit.engine.runner import OutOfMemoryError, Runner, halved, progress, require_finite
 from implicit.engine.tree import Indices, Tokens
@@ -35,19 +37,35 @@ class Sampler:
         return torch.searchsorted(cumulative, share * cumulative[:, -1:])[:, 0].cpu()
 
 
+class _Writer:
+    """The model under its edits, for one call."""
+
+    def __init__(self, runner: Runner, editing: Editing) -> None:
+        self.runner, self._editing = runner, editing
+        self.prompts, self._following = editing.marked()
+
+    def marked(self, tokens: Chosen, numbers: Indices) -> Chosen:
+        """New tokens after these prompts, marked for the edits that go on."""
+        return tokens + torch.from_numpy(self._following[numbers])
+
+    def logits(self, batch: Batch, rows: Rows) -> Float[Tensor, "sequence vocabulary"]:
+        return self.runner.backend.logits(self._editing.unmarked(batch), rows)
+
+
 class _PackedDecoder:
     """Prompts share their prefixes' keys and values, and a finished sequence costs nothing more."""
 
-    def __init__(self, runner: Runner, prompts: Sequence[Tokens], numbers: Indices, sampler: Sampler) -> None:
-        self.runner, self.numbers, self.sampler = runner, numbers, sampler
+    def __init__(self, writer: _Writer, numbers: Indices, sampler: Sampler) -> None:
+        self.writer, self.numbers, self.sampler = writer, numbers, sampler
+        prompts = [writer.prompts[number] for number in numbers]
         self.lengths = np.array([len(prompt) for prompt in prompts])
         self.steps = sampler.draws.shape[1]
-        self.layout = PackedLayout(prompts, runner.budget, reserve=len(prompts) * (self.steps - 1))
+        self.layout = PackedLayout(prompts, writer.runner.budget, reserve=len(prompts) * (self.steps - 1))
 
     def first(self) -> Chosen:
         last = self.layout.nodes(np.arange(len(self.lengths)), self.lengths - 1)
         chosen = torch.empty(len(last), dtype=torch.long)
-        for reading in self.runner.walk(self.layout, last, self.runner.backend.logits, label=None):
+        for reading in self.writer.runner.walk(self.layout, last, self.writer.logits, label=None):
             numbers = self.numbers[reading.requests]
             chosen[reading.requests] = self.sampler.choose(reading.values[reading.rows], numbers, 0)
         return chosen
@@ -63,15 +81,16 @@ class _PackedDecoder:
         pool.write = pool.read[:, -1]
         visible = torch.from_numpy(np.arange(newest.max() + 1) <= newest)[:, None]
         packing = Packing(torch.from_numpy(newest), torch.from_numpy(key_positions), visible, pool)
-        logits = self.runner.backend.logits(Batch(tokens[active, None], packing), torch.arange(len(active)))
+        logits = self.writer.logits(Batch(tokens[active, None], packing), torch.arange(len(active)))
         return self.sampler.choose(logits, self.numbers[active], step)
 
 
 class _PlainDecoder:
     """For any causal model: prompts of one length, so nothing is padded, and the model's own cache."""
 
-    def __init__(self, runner: Runner, prompts: Sequence[Tokens], numbers: Indices, sampler: Sampler) -> None:
-        self.runner, self.numbers, self.sampler = runner, numbers, sampler
+    def __init__(self, writer: _Writer, numbers: Indices, sampler: Sampler) -> None:
+        self.writer, self.numbers, self.sampler = writer, numbers, sampler
+        prompts = [writer.prompts[number] for number in numbers]
         self.tokens = torch.tensor(prompts)
         self.memory: dict[str, Any] = {}
 
@@ -79,7 +98,7 @@ class _PlainDecoder:
         return self._choose(0)
 
     def next(self, tokens: Chosen, active: Indices, step: int) -> Chosen:
-        if self.tokens.shape[1] == self.runner.rope_switch:
+        if self.tokens.shape[1] == self.writer.runner.rope_switch:
             self.memory.clear()  # the cached keys were rotated for a short text
         self.tokens = torch.hstack([self.tokens, tokens[:, None]])
         return self._choose(step)[active]
@@ -87,13 +106,14 @@ class _PlainDecoder:
     def _choose(self, step: int) -> Chosen:
         tokens = self.tokens[:, -1:] if self.memory else self.tokens
         last = torch.arange(1, len(tokens) + 1) * tokens.shape[1] - 1
-        logits = self.runner.backend.logits(Batch(tokens, memory=self.memory), last)
+        logits = self.writer.logits(Batch(tokens, memory=self.memory), last)
         return self.sampler.choose(logits, self.numbers, step)
 
 
-def generate(runner: Runner, prompts: Sequence[Tokens], sampler: Sampler, stops: set[int]) -> list[list[int]]:
+def generate(runner: Runner, editing: Editing, sampler: Sampler, stops: set[int]) -> list[list[int]]:
     """The new tokens of each prompt, up to and including the first stop token."""
-    steps = sampler.draws.shape[1]
+    writer = _Writer(runner, editing)
+    prompts, steps = writer.prompts, sampler.draws.shape[1]
     written: list[list[int]] = [[] for _ in prompts]
     room = _room(runner)
     with progress(len(prompts) * steps, "generating", "token") as bar:
@@ -104,7 +124,7 @@ def generate(runner: Runner, prompts: Sequence[Tokens], sampler: Sampler, stops:
                 group = waiting[: max(1, int((cost <= room).sum()))]
                 kind = _PackedDecoder if packed else _PlainDecoder
                 try:
-                    texts = _decode(kind(runner, [prompts[number] for number in group], group, sampler), stops, bar)
+                    texts = _decode(kind(writer, group, sampler), stops, bar)
                 except (RuntimeError, MemoryError, OutOfMemoryError) as error:
                     room = int(cost[halved(len(group), error) - 1])
                     continue
@@ -144,7 +164,7 @@ def _decode(decoder: _PackedDecoder | _PlainDecoder, stops: set[int], bar: Any) 
     written: list[list[int]] = [[] for _ in active]
     for step in range(steps):
         if step:
-            tokens[active] = decoder.next(tokens, active, step)
+            tokens[active] = decoder.next(decoder.writer.marked(tokens, decoder.numbers), active, step)
         for index, token in zip(active, tokens[active].tolist(), strict=True):
             written[index].append(token)
         active = active[[written[index][-1] not in stops for index in active]]

@@ -10,6 +10,7 @@ import torch
 
 from implicit.engine import hardware, pretrained
 from implicit.engine.backend import TransformersBackend
+from implicit.engine.edit import require_suited, stack_of
 from implicit.engine.model import Model
 from implicit.engine.rendering import Renderer
 from implicit.errors import InputError
@@ -34,13 +35,37 @@ def load(
     revision: str | None = None,
     trust_remote_code: bool = False,
     backend: str | None = None,
+    edit: Any = None,
 ) -> Model:
     """Load a causal language model from a hub name or a folder, or wrap one that is in memory.
 
     By default it goes to the best device at hand, in bfloat16 where the hardware has it. A transformers
     model, `TransformerBridge` or nnsight model is used as it is; weights are copied only if `device` or
     `dtype` asks for a change. `backend` is "transformers", "transformer-lens" or "nnsight".
+
+    `edit` is an edit, its file or a list of those, to keep on for the model's life. So are any that `source` has on.
     """
+    given = [] if edit is None else edit if isinstance(edit, list | tuple) else [edit]
+    # The kinds of edit are built on the engine, so their reader is looked up only when a file is named.
+    added = stack_of([import_module("implicit").load_edit(e) if isinstance(e, str | PathLike) else e for e in given])
+    model = _load(source, tokenizer, device, dtype, revision, trust_remote_code, backend)
+    if model is source and added:
+        model = Model(model.backend, model.tokenizer, model.name, model.revision)
+    if model is not source:
+        model.edits = (source.edits if isinstance(source, Model) else ()) + added
+        require_suited(model, model.edits)
+    return model
+
+
+def _load(
+    source: Any,
+    tokenizer: Any,
+    device: Device,
+    dtype: Dtype,
+    revision: str | None,
+    trust_remote_code: bool,
+    backend: str | None,
+) -> Model:
     if backend is not None and backend not in _BACKENDS:
         raise InputError(f"Unknown back end {backend!r}. Use {', '.join(_BACKENDS)}.")
     if isinstance(source, Model):

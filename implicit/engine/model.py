@@ -2,11 +2,12 @@
 
 import hashlib
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -15,6 +16,9 @@ from torch import Tensor
 
 from implicit.engine import architectures, generation, positions
 from implicit.engine.backend import TransformersBackend
+from implicit.engine.edit import Edit, Stack, require_suited, stack_of
+from implicit.engine.editing import Editing
+from implicit.engine.positions import Passage
 from implicit.engine.rendering import Prompt, Renderer, TokenCount, list_prompts
 from implicit.engine.runner import Runner, require_finite
 from implicit.engine.tree import Indices
@@ -40,6 +44,7 @@ class Model:
         self.runner = Runner(backend)
         self.n_layers = len(backend.blocks)
         self.context_length = architectures.context_length(backend.network.config)
+        self.edits: Stack = ()
 
     def __repr__(self) -> str:
         facts = self.describe()
@@ -56,9 +61,21 @@ class Model:
             "backend": self.backend.name,
             "path": "packed" if self.backend.packs else "padded",
             "user_hooks": self.backend.user_hooks,
+            "edits": [edit.describe() for edit in self.edits],
             "chat_template": hashlib.sha256(template).hexdigest()[:16] if self.renderer.is_chat else None,
             "system_folded_into_user": self.renderer.folds_system,
         }
+
+    @contextmanager
+    def apply(self, *edits: Edit | Sequence[Edit]) -> Iterator[Self]:
+        """Within the block, all that the model computes is edited. Blocks nest, and edits act in the order given."""
+        added, before = stack_of(edits), self.edits
+        require_suited(self, added)
+        self.edits = before + added
+        try:
+            yield self
+        finally:
+            self.edits = before
 
     def count_tokens(self, prompts: Iterable[Prompt]) -> TokenCount:
         """The size of a workload, without running it: its tokens, and those left once prefixes are shared."""
@@ -85,7 +102,7 @@ class Model:
         spans = [positions.select(at, n, prompts[n], tokens, self.renderer) for n, tokens in enumerate(sequences)]
         prompt, position = _flattened(spans)
         target = torch.arange(len(prompt)) if at == "all" else torch.from_numpy(prompt)
-        needed = self.runner.shortened(sequences, (span.stop for span in spans))
+        passages = [Passage(n, prompts[n], tokens, len(tokens)) for n, tokens in enumerate(sequences)]
 
         total = None
         with self.backend.running():
@@ -93,7 +110,7 @@ class Model:
             if sites[0].layer is None and layers is not None:
                 raise InputError(f"Site {site!r} is one place in the model, so leave `layers` out.")
             reader = partial(self.backend.read, sites=sites)
-            for reading in self.runner.read(needed, prompt, position, reader, "activations"):
+            for reading in Editing(self, passages, [self.edits]).read(prompt, position, reader, "activations"):
                 if total is None:
                     total = torch.zeros(int(target[-1]) + 1, *reading.values.shape[1:])
                 values, rows = reading.values.cpu().float(), reading.rows.cpu()
@@ -122,12 +139,12 @@ class Model:
         )
         pair, position = _flattened([range(start - 1, len(tokens) - 1) for tokens, start in joint])
         answers = torch.tensor([token for tokens, start in joint for token in tokens[start:]])
-        # The last token predicts nothing.
-        sequences = self.runner.shortened([tokens for tokens, _ in joint], (len(tokens) - 1 for tokens, _ in joint))
+        passages = [Passage(n // width, prompts[n // width], *joint[n], False, True) for n in range(len(joint))]
 
         total = torch.zeros(len(joint))
         with self.backend.running():
-            for reading in self.runner.read(sequences, pair, position, self._log_softmax, "log-probabilities"):
+            editing = Editing(self, passages, [self.edits])
+            for reading in editing.read(pair, position, self._log_softmax, "log-probabilities"):
                 scores = reading.values[reading.rows, answers[reading.requests].to(reading.rows.device)].cpu()
                 require_finite(scores, pair[reading.requests] // width, "log-probabilities")
                 total.index_add_(0, torch.from_numpy(pair[reading.requests]), scores)
@@ -155,8 +172,10 @@ class Model:
         self._require_fit(map(len, sequences), max_new_tokens)
         draws = torch.rand(len(prompts), max_new_tokens, generator=torch.Generator().manual_seed(seed))
         stops = self._stop_tokens()
+        passages = [Passage(n, prompts[n], tokens, len(tokens), think, True) for n, tokens in enumerate(sequences)]
         with self.backend.running():
-            written = generation.generate(self.runner, sequences, generation.Sampler(temperature, draws), stops)
+            editing = Editing(self, passages, [self.edits])
+            written = generation.generate(self.runner, editing, generation.Sampler(temperature, draws), stops)
         return [
             Completion(
                 self.tokenizer.decode([token for token in tokens if token not in stops], skip_special_tokens=True),

@@ -124,11 +124,11 @@ class Renderer:
             split.append((tokens, start))
         return split
 
-    def response_start(self, prompt: Prompt, tokens: list[int]) -> int | None:
+    def response_start(self, prompt: Prompt, tokens: list[int], think: bool = True) -> int | None:
         """The first token of the assistant's closing message, if the prompt ends with one."""
         if isinstance(prompt, str) or prompt[-1]["role"] != "assistant" or not prompt[-1]["content"].strip():
             return None
-        before = self.text(prompt).rstrip().removesuffix(prompt[-1]["content"].strip())
+        before = self.text(prompt, think).rstrip().removesuffix(prompt[-1]["content"].strip())
         return shared_length(self.encode([prompt], [before], open_ended=True)[0], tokens)
 
     def _is_templated(self, prompt: Prompt) -> bool:

@@ -39,3 +39,8 @@ def by_token(site: Site, value: Tensor, axis: int, tokens: Tensor) -> Float[Tens
     if len(value) != tokens.numel():
         raise InputError(f"Site {site.name!r} does not hold one vector a token.")
     return value.reshape(len(value), -1)
+
+
+def laid_out_like(value: Tensor, axis: int, rows: Float[Tensor, "token d"]) -> Tensor:
+    """Undoes `by_token`."""
+    return rows.reshape(value.movedim(axis, 1).shape).movedim(1, axis) if axis else rows.reshape(value.shape)

@@ -11,14 +11,14 @@ def slot_names(prompt: Prompt) -> list[str]:
     return sorted({name for text in _contents(prompt) for name in slots_of(text)})
 
 
-def slot_token(name: str, prompt: Prompt, renderer: Renderer) -> int:
+def slot_token(name: str, prompt: Prompt, renderer: Renderer, think: bool = True) -> int:
     """The last token that holds the slot's last visible character.
 
     A chat template may trim, fold or repeat a message, and the slot's words may occur elsewhere. So the
     prompt is rendered again with a mark after the slot, and the mark shows where the slot went.
     """
-    text = renderer.text(prompt)
-    before, mark, _ = renderer.text(_marked(name, prompt)).rpartition(_MARK)
+    text = renderer.text(prompt, think)
+    before, mark, _ = renderer.text(_marked(name, prompt), think).rpartition(_MARK)
     before = before.replace(_MARK, "")
     if not mark or not text.startswith(before):
         raise InputError(f"the chat template drops or rewrites slot {name!r}")

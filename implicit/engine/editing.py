@@ -1,0 +1,156 @@
+"""Carries edits through packing.
+
+A token's id is extended with a *mark*, which says what is done to that token. Sequences share a prefix only while
+their marks agree too, so a token that is edited in one prompt and not in another is computed once for each.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from implicit.engine import positions
+from implicit.engine.batch import Batch
+from implicit.engine.counterfactuals import Counterfactuals, Sources
+from implicit.engine.edit import Edit, Stack, Vectors
+from implicit.engine.positions import Passage
+from implicit.engine.runner import Reader, Reading
+from implicit.engine.sites import Site
+from implicit.engine.tree import Indices, Tokens
+from implicit.errors import InputError
+
+if TYPE_CHECKING:
+    from implicit.engine.model import Model
+
+_ID_BITS = 32
+_NO_SOURCE = -1
+
+
+@dataclass(eq=False)
+class _Step:
+    """An edit at its place in a stack."""
+
+    edit: Edit
+    depth: int  # how many edits precede it
+    layers: list[int]
+    spans: list[slice]  # in each passage
+    sources: Sources | None = None
+    source_rows: list[list[int]] = field(default_factory=list)  # for each token of each span
+
+    def change(self, index: int, rows: Tensor, source_rows: Tensor, hidden: Vectors) -> Vectors:
+        rows = rows.to(hidden.device)
+        before = hidden[rows].float()
+        source = self.sources.at(self.layers[index], source_rows).to(before) if self.sources else None
+        after = self.edit.change(index, before, source).to(hidden.dtype)
+        # A norm layer turns a vector whose square overflows into zeros, and the logits would look sound.
+        if not after.float().square().sum().isfinite() and before.square().sum().isfinite():
+            raise InputError(f"{self.edit!r} gives non-finite activations at layer {self.layers[index]}. Weaken it.")
+        return hidden.index_copy(0, rows, after)
+
+
+class Editing:
+    """The edits of one call: one stack of them, or several to be tried in turn. Use it while the back end runs."""
+
+    def __init__(self, model: "Model", passages: Sequence[Passage], stacks: Sequence[Stack]) -> None:
+        self._model, self._passages = model, passages
+        self._counterfactuals = Counterfactuals(model.renderer)
+        self._spans: dict[positions.At, list[slice]] = {}
+        self._sources: dict[tuple[str | int, ...], Sources] = {}
+        self._steps: dict[tuple[int, ...], _Step] = {}
+        # A mark is an index into this list. Its entry holds steps, each with the row of its source.
+        self._meanings: list[tuple[tuple[_Step, int], ...]] = [()]
+        self._marks: dict[tuple[int, _Step, int], int] = {}
+        self._stacks = [[self._step(stack[: depth + 1]) for depth in range(len(stack))] for stack in stacks]
+        self._find_sites()
+        for sources in self._sources.values():
+            self._read_sources(sources)
+
+    def marked(self, stack: int = 0) -> tuple[Sequence[Tokens], Indices]:
+        """Each passage's marked tokens, and what to add to the id of a token that is written after it."""
+        steps = [step for step in self._stacks[stack] if not step.edit.is_idle]
+        following = np.zeros(len(self._passages), dtype=np.int64)
+        if not steps:
+            return [passage.tokens for passage in self._passages], following
+        sequences = []
+        for number, passage in enumerate(self._passages):
+            marks = [0] * (len(passage.tokens) + 1)
+            for step in steps:
+                span = step.spans[number]
+                rows = step.source_rows[number] if step.sources else [_NO_SOURCE] * len(marks)
+                marks[span] = [self._extended(mark, step, row) for mark, row in zip(marks[span], rows, strict=False)]
+            following[number] = marks.pop() << _ID_BITS
+            sequences.append([token + (mark << _ID_BITS) for token, mark in zip(passage.tokens, marks, strict=True)])
+        return sequences, following
+
+    def unmarked(self, batch: Batch) -> Batch:
+        """The batch with plain ids, and with the changes that its marks ask for."""
+        if not self._steps:
+            return batch
+        found: dict[_Step, list[tuple[int, int]]] = defaultdict(list)
+        for row, mark in enumerate((batch.tokens >> _ID_BITS).flatten().tolist()):
+            for step, source_row in self._meanings[mark]:
+                found[step].append((row, source_row))
+        changes = defaultdict(list)
+        for step in sorted(found, key=lambda step: step.depth):
+            rows, source_rows = torch.from_numpy(np.array(found[step])).T
+            for index, layer in enumerate(step.layers):
+                changes[Site(step.edit.site, layer)].append(partial(step.change, index, rows, source_rows))
+        return replace(batch, tokens=batch.tokens & ((1 << _ID_BITS) - 1), changes=dict(changes))
+
+    def read(self, passage: Indices, position: Indices, reader: Reader, label: str) -> Iterator[Reading]:
+        """As `Runner.read`, under the first stack. No token after the last that is read is computed."""
+        needed = np.zeros(len(self._passages), dtype=np.int64)
+        np.maximum.at(needed, passage, position + 1)
+        runner = self._model.runner
+        sequences = runner.shortened(self.marked()[0], needed.tolist())
+        return runner.read(sequences, passage, position, lambda batch, rows: reader(self.unmarked(batch), rows), label)
+
+    def _step(self, stack: Stack) -> _Step:
+        """The last edit of `stack`. Stacks that begin alike share their first steps."""
+        key = tuple(map(id, stack))
+        if key in self._steps:
+            return self._steps[key]
+        edit, renderer = stack[-1], self._model.renderer
+        if edit.at not in self._spans:
+            self._spans[edit.at] = [positions.to_edit(edit.at, passage, renderer) for passage in self._passages]
+        step = _Step(edit, len(stack) - 1, self._model.resolve_layers(edit.layers), self._spans[edit.at])
+        if self._counterfactuals.needed_by(edit, self._passages[0]):
+            under = tuple(other for other in stack if not self._counterfactuals.needed_by(other, self._passages[0]))
+            step.sources = self._sources.setdefault((edit.site, *map(id, under)), Sources(edit.site, under))
+            step.sources.layers |= dict.fromkeys(step.layers)
+            # What follows a prompt has no counterpart.
+            step.spans = [
+                slice(span.start, passage.length if span.stop is None else span.stop)
+                for span, passage in zip(step.spans, self._passages, strict=True)
+            ]
+            step.source_rows = [
+                step.sources.request(*self._counterfactuals.aligned(edit, passage, span))
+                for span, passage in zip(step.spans, self._passages, strict=True)
+            ]
+        self._steps[key] = step
+        return step
+
+    def _extended(self, mark: int, step: _Step, source_row: int) -> int:
+        extended = self._marks.setdefault((mark, step, source_row), len(self._meanings))
+        if extended == len(self._meanings):
+            self._meanings.append((*self._meanings[mark], (step, source_row)))
+        return extended
+
+    def _find_sites(self) -> None:
+        layers: dict[str, set[int]] = defaultdict(set)
+        for step in self._steps.values():
+            layers[step.edit.site].update(step.layers)
+        for name, some in layers.items():
+            if self._model.backend.sites(name, sorted(some))[0].layer is None:
+                raise InputError(f"Site {name!r} is not within a block. An edit takes a site and its layers apart.")
+
+    def _read_sources(self, sources: Sources) -> None:
+        if sources.passages:
+            reader = partial(self._model.backend.read, sites=[Site(sources.site, layer) for layer in sources.layers])
+            editing = Editing(self._model, list(sources.passages), [sources.under])
+            sources.fill(editing.read(*sources.requests(), reader, "counterfactuals"))
