@@ -141,6 +141,9 @@ class TransformersBackend:
             raise InputError(f"{type(self.network).__name__} does not compute its logits with its output layer.")
         return logits[0]
 
+    def log_softmax(self, batch: Batch, rows: Rows) -> Float[Tensor, "read vocabulary"]:
+        return self.logits(batch, rows).log_softmax(dim=-1)
+
     def _head(self) -> Any:
         """The output layer, or None if it has to run as it is because the user has hooked it."""
         return self.network.get_output_embeddings()
@@ -183,6 +186,8 @@ class TransformersBackend:
         with ExitStack() as hooks:
             for site in batch.changes:
                 hooks.enter_context(self._hook(site, partial(change, site)))
+            for layer in range(batch.first_layer):
+                hooks.enter_context(_bypassed(self.blocks[layer]))
             yield
 
     def _hook(self, site: Site, visit: Visitor) -> AbstractContextManager[Any]:
@@ -250,6 +255,19 @@ class TransformersBackend:
         mask = partial(packing.mask, dtype=self.network.dtype, device=self.device)
         windows = architectures.attention_windows(self.network)
         return {kind: mask(window) for kind, window in windows.items()} if isinstance(windows, dict) else mask(windows)
+
+
+@contextmanager
+def _bypassed(block: nn.Module) -> Iterator[None]:
+    """Makes a block hand its input on. No hook can stop a module from running."""
+    own = vars(block).get("forward")  # nnsight and accelerate put theirs here
+    vars(block)["forward"] = lambda hidden_states, *args, **kwargs: hidden_states
+    try:
+        yield
+    finally:
+        del vars(block)["forward"]
+        if own is not None:
+            vars(block)["forward"] = own
 
 
 def _visited(value: Any, visit: Visitor) -> Any:

@@ -84,3 +84,5 @@ class Batch:
     memory: dict[str, Any] | None = None
     # What edits do to the flattened tokens at each site, in order.
     changes: Mapping[Site, Sequence[Change]] = field(default_factory=dict)
+    # The blocks below it are not run, so a change must supply its input.
+    first_layer: int = 0

@@ -102,12 +102,14 @@ class Editing:
                 changes[Site(step.edit.site, layer)].append(partial(step.change, index, rows, source_rows))
         return replace(batch, tokens=batch.tokens & ((1 << _ID_BITS) - 1), changes=dict(changes))
 
-    def read(self, passage: Indices, position: Indices, reader: Reader, label: str) -> Iterator[Reading]:
-        """As `Runner.read`, under the first stack. No token after the last that is read is computed."""
+    def read(
+        self, passage: Indices, position: Indices, reader: Reader, label: str | None, stack: int = 0
+    ) -> Iterator[Reading]:
+        """As `Runner.read`, under one of the stacks. No token after the last that is read is computed."""
         needed = np.zeros(len(self._passages), dtype=np.int64)
         np.maximum.at(needed, passage, position + 1)
         runner = self._model.runner
-        sequences = runner.shortened(self.marked()[0], needed.tolist())
+        sequences = runner.shortened(self.marked(stack)[0], needed.tolist())
         return runner.read(sequences, passage, position, lambda batch, rows: reader(self.unmarked(batch), rows), label)
 
     def _step(self, stack: Stack) -> _Step:

@@ -115,7 +115,7 @@ def generate(runner: Runner, editing: Editing, sampler: Sampler, stops: set[int]
     writer = _Writer(runner, editing)
     prompts, steps = writer.prompts, sampler.draws.shape[1]
     written: list[list[int]] = [[] for _ in prompts]
-    room = _room(runner)
+    room = runner.room
     with progress(len(prompts) * steps, "generating", "token") as bar:
         for packed, waiting in _kinds(runner, prompts, steps):
             while len(waiting):
@@ -132,16 +132,6 @@ def generate(runner: Runner, editing: Editing, sampler: Sampler, stops: set[int]
                     written[number] = text
                 waiting = waiting[len(group) :]
     return written
-
-
-def _room(runner: Runner) -> int:
-    """How many tokens' keys and values may be held at once: 4 GB, or half of what a GPU has free."""
-    network, device = runner.backend.network, runner.backend.device
-    config = network.config.get_text_config()
-    heads = getattr(config, "num_attention_heads", 1)
-    width = config.hidden_size * (getattr(config, "num_key_value_heads", None) or heads) // heads
-    size = torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else 4 << 30
-    return int(min(size // (2 * width * config.num_hidden_layers * network.dtype.itemsize), 32 * runner.budget))
 
 
 def _kinds(runner: Runner, prompts: Sequence[Tokens], steps: int) -> Iterator[tuple[bool, Indices]]:

@@ -1,4 +1,4 @@
-"""The two ways to cut sequences into batches: as a packed prefix tree, or padded."""
+"""The ways to cut sequences into batches: as a packed prefix tree, as branches of one, or padded."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -65,27 +65,12 @@ class PackedLayout:
         if not self._keeps_all:
             self.pool.shrink(self._depth + budget)
         stop = min(start + budget, len(tree))
-        # Every row copies its ancestors' keys, so deep trees get long rows.
-        rows = max(1, (stop - start) // max(SHORTEST_ROW, int(tree.position[start:stop].max()) // 4))
-        rows = 1 << (rows.bit_length() - 1)  # divides a full pack evenly
-        width = -((start - stop) // rows)
-        grid = np.arange(start, stop + (start - stop) % width).reshape(-1, width)
+        grid = _folded(start, stop, int(tree.position[start:stop].max()))
         queries = np.minimum(grid, stop - 1)
         keys = np.hstack([tree.ancestors(grid[:, 0]), np.where(grid < stop, grid, -1)])
-        real = keys >= 0
-        keys = np.where(real, keys, start)
-        query, key = queries[:, :, None], keys[:, None, :]
-        visible = real[:, None, :] & (key <= query) & (query < tree.end[key])
-
         self.pool.write = self._slots(np.arange(start, stop), start)
-        self.pool.read = self._slots(keys, start)
-        packing = Packing(
-            positions=torch.from_numpy(tree.position[queries]),
-            key_positions=torch.from_numpy(tree.position[keys]),
-            visible=torch.from_numpy(visible),
-            pool=self.pool,
-        )
-        return Cut(Batch(torch.from_numpy(tree.token[queries]), packing), stop, np.arange(stop - start))
+        self.pool.read = self._slots(np.where(keys >= 0, keys, start), start)
+        return Cut(_packed(tree, queries, keys, self.pool), stop, np.arange(stop - start))
 
     def advance(self, start: int, stop: int) -> None:
         if not self._keeps_all and stop < len(self):
@@ -97,6 +82,53 @@ class PackedLayout:
         if self._keeps_all:
             return torch.from_numpy(nodes)
         return torch.from_numpy(np.where(nodes < start, self.tree.position[nodes], self._depth + nodes - start))
+
+
+class BranchLayout:
+    """Sequences that depart from those of a finished `trunk`. Only their tokens from that point on are computed.
+
+    The others' keys and values are in the trunk's pool, whose reserve holds the current pack and the path to it.
+    """
+
+    def __init__(self, sequences: Sequence[Tokens], shared: Indices, trunk: PackedLayout, stems: Indices) -> None:
+        """`sequences[i]` has its first `shared[i]` tokens in common with the trunk's sequence number `stems[i]`."""
+        self.tree = tree = PrefixTree.of(sequences)
+        self.pool, self._reserve, self._depth = trunk.pool, len(trunk), int(tree.position.max()) + 1
+        self._in_trunk = trunk.nodes(stems[tree.owner], tree.position)
+        self._is_new = tree.position >= shared[tree.owner]
+        self._new = np.flatnonzero(self._is_new)
+        self._rank: Indices = np.cumsum(self._is_new) - 1
+        self.origins = torch.empty(0)  # the trunk's node for each token of the latest batch
+
+    def __len__(self) -> int:
+        return len(self._new)
+
+    def nodes(self, sequence: Indices, position: Indices) -> Indices:
+        return self._rank[self.tree.nodes(sequence, position)]
+
+    def cut(self, start: int, budget: int) -> Cut:
+        stop = min(start + budget, len(self))
+        pack = self._new[start:stop]
+        queries = self._new[np.minimum(_folded(start, stop, int(self.tree.position[pack].max())), stop - 1)]
+        # The nodes of a row are not neighbours in the tree, so it needs the ancestors of each.
+        seen = [np.union1d(self.tree.ancestors(row), row) for row in queries]
+        width = max(map(len, seen))
+        keys = np.stack([np.pad(row, (width - len(row), 0), constant_values=-1) for row in seen])
+        self.pool.write = self._slots(pack, start)
+        self.pool.read = self._slots(np.where(keys >= 0, keys, pack[0]), start)
+        self.origins = torch.from_numpy(self._in_trunk[queries.flatten()])
+        return Cut(_packed(self.tree, queries, keys, self.pool), stop, np.arange(stop - start))
+
+    def advance(self, start: int, stop: int) -> None:
+        if stop < len(self):
+            path = self.tree.ancestors(self._new[[stop]])[0]
+            fresh = path[self._is_new[path] & (self._rank[path] >= start)]
+            self.pool.move(self._slots(fresh, start), self._slots(fresh, stop))
+
+    def _slots(self, nodes: Indices, start: int) -> torch.Tensor:
+        rank = self._rank[nodes]
+        reserved = self._reserve + np.where(rank < start, self.tree.position[nodes], self._depth + rank - start)
+        return torch.from_numpy(np.where(self._is_new[nodes], reserved, self._in_trunk[nodes]))
 
 
 class PaddedLayout:
@@ -128,3 +160,24 @@ class PaddedLayout:
 
     def advance(self, start: int, stop: int) -> None:
         """Padded batches carry nothing over."""
+
+
+def _folded(start: int, stop: int, depth: int) -> Indices:
+    """The numbers from `start` in rows of one length. The last row may run past `stop`."""
+    # Every row copies its ancestors' keys, so deep trees get long rows.
+    rows = max(1, (stop - start) // max(SHORTEST_ROW, depth // 4))
+    rows = 1 << (rows.bit_length() - 1)  # divides a full pack evenly
+    width = -((start - stop) // rows)
+    return np.arange(start, stop + (start - stop) % width).reshape(-1, width)
+
+
+def _packed(tree: PrefixTree, queries: Indices, keys: Indices, pool: KeyValuePool) -> Batch:
+    """Rows of nodes, each of which sees its ancestors among that row's `keys`. A key of -1 fills a gap."""
+    query, key = queries[:, :, None], keys[:, None, :]
+    packing = Packing(
+        positions=torch.from_numpy(tree.position[queries]),
+        key_positions=torch.from_numpy(tree.position[keys]),
+        visible=torch.from_numpy((key >= 0) & (key <= query) & (query < tree.end[key])),
+        pool=pool,
+    )
+    return Batch(torch.from_numpy(tree.token[queries]), packing)

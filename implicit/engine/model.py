@@ -14,14 +14,14 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
-from implicit.engine import architectures, generation, positions
+from implicit.engine import alternatives, architectures, generation, positions
 from implicit.engine.backend import TransformersBackend
 from implicit.engine.edit import Edit, Stack, require_suited, stack_of
 from implicit.engine.editing import Editing
 from implicit.engine.positions import Passage
 from implicit.engine.rendering import Prompt, Renderer, TokenCount, list_prompts
 from implicit.engine.runner import Runner, require_finite
-from implicit.engine.tree import Indices
+from implicit.engine.scoring import Scoring
 from implicit.errors import InputError
 
 
@@ -100,7 +100,7 @@ class Model:
         sequences = self.renderer.encode(prompts, self.renderer.texts(prompts))
         self._require_fit(map(len, sequences))
         spans = [positions.select(at, n, prompts[n], tokens, self.renderer) for n, tokens in enumerate(sequences)]
-        prompt, position = _flattened(spans)
+        prompt, position = positions.flattened(spans)
         target = torch.arange(len(prompt)) if at == "all" else torch.from_numpy(prompt)
         passages = [Passage(n, prompts[n], tokens, len(tokens)) for n, tokens in enumerate(sequences)]
 
@@ -130,25 +130,29 @@ class Model:
         Give one list of continuations for all prompts, or one list, of equal length, for each.
         They are tokenised together with the prompt, so a leading space matters.
         """
-        prompts = list_prompts(prompts)
-        options = _options(continuations, len(prompts))
-        width = len(options[0])
-        joint = self.renderer.with_continuations(prompts, options)
-        self._require_fit(
-            max(len(tokens) for tokens, _ in joint[n * width : (n + 1) * width]) for n in range(len(prompts))
-        )
-        pair, position = _flattened([range(start - 1, len(tokens) - 1) for tokens, start in joint])
-        answers = torch.tensor([token for tokens, start in joint for token in tokens[start:]])
-        passages = [Passage(n // width, prompts[n // width], *joint[n], False, True) for n in range(len(joint))]
-
-        total = torch.zeros(len(joint))
+        scoring = Scoring(passages := self.passages(prompts, continuations))
         with self.backend.running():
             editing = Editing(self, passages, [self.edits])
-            for reading in editing.read(pair, position, self._log_softmax, "log-probabilities"):
-                scores = reading.values[reading.rows, answers[reading.requests].to(reading.rows.device)].cpu()
-                require_finite(scores, pair[reading.requests] // width, "log-probabilities")
-                total.index_add_(0, torch.from_numpy(pair[reading.requests]), scores)
-        return total.view(len(prompts), width)
+            readings = editing.read(scoring.passage, scoring.position, self.backend.log_softmax, "log-probabilities")
+            return scoring.totals(scoring.scores(readings)).view(passages[-1].number + 1, -1)
+
+    def logprobs_under(
+        self,
+        edits: Iterable[Edit | Sequence[Edit]],
+        prompts: Iterable[Prompt],
+        continuations: Iterable[str] | Iterable[Sequence[str]],
+    ) -> Float[Tensor, "edit prompt continuation"]:
+        """`logprobs` under each of `edits` in turn. An entry may be a list of edits, and `[]` is none.
+
+        It is far quicker than a loop: the layers below an edit and the tokens before it are computed once.
+        """
+        stacks = [stack_of(entry) for entry in edits] if isinstance(edits, Iterable) else []
+        if not stacks:
+            raise InputError("Expected a list of edits to try in turn.")
+        require_suited(self, (edit for stack in stacks for edit in stack))
+        passages = self.passages(prompts, continuations)
+        with self.backend.running():
+            return alternatives.score(self, passages, stacks).view(len(stacks), passages[-1].number + 1, -1)
 
     def generate(
         self, prompts: Iterable[Prompt], max_new_tokens: int = 64, temperature: float = 0.0, seed: int = 0
@@ -196,8 +200,21 @@ class Model:
                 raise InputError(f"There is no layer {layer!r}: the model has layers 0 to {self.n_layers - 1}.")
         return [layer % self.n_layers for layer in chosen]
 
-    def _log_softmax(self, batch: Any, rows: Tensor) -> Tensor:
-        return self.backend.logits(batch, rows).log_softmax(dim=-1)
+    def passages(
+        self, prompts: Iterable[Prompt], continuations: Iterable[str] | Iterable[Sequence[str]]
+    ) -> list[Passage]:
+        """The tokens that `logprobs` scores: the first prompt with each of its continuations, then the next."""
+        prompts = list_prompts(prompts)
+        options = _options(continuations, len(prompts))
+        width = len(options[0])
+        joint = self.renderer.with_continuations(prompts, options)
+        self._require_fit(
+            max(len(tokens) for tokens, _ in joint[n * width : (n + 1) * width]) for n in range(len(prompts))
+        )
+        return [
+            Passage(n // width, prompts[n // width], tokens, start, think=False, open_ended=True)
+            for n, (tokens, start) in enumerate(joint)
+        ]
 
     def _stop_tokens(self) -> set[int]:
         stops = self.backend.network.generation_config.eos_token_id
@@ -227,11 +244,3 @@ def _options(continuations: Iterable[Any], prompts: int) -> list[Sequence[str]]:
     if not len(options[0]) or not all(isinstance(option, str) and option for row in options for option in row):
         raise InputError("Continuations must be a list of texts, none of them empty.")
     return options
-
-
-def _flattened(spans: Sequence[range]) -> tuple[Indices, Indices]:
-    """Each position in the spans, beside the number of its span."""
-    lengths = np.array([len(span) for span in spans])
-    number = np.repeat(np.arange(len(spans)), lengths)
-    shift = np.array([span.start for span in spans]) - (np.cumsum(lengths) - lengths)
-    return number, np.arange(len(number)) + shift[number]

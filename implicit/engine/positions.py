@@ -1,11 +1,15 @@
 """The vocabulary of `at`: which tokens of a prompt are meant."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 
+import numpy as np
+
 from implicit.engine.rendering import Prompt, Renderer, naming_prompt
 from implicit.engine.slots import slot_names, slot_token
+from implicit.engine.tree import Indices
 from implicit.errors import InputError
 
 At = str | int
@@ -72,6 +76,14 @@ def select(at: At, number: int, prompt: Prompt, tokens: list[int], renderer: Ren
     if token >= length:
         raise InputError(f"Prompt {number} ends in slot {at!r}, whose last token merges with the continuation.")
     return range(token, token + 1)
+
+
+def flattened(spans: Sequence[range]) -> tuple[Indices, Indices]:
+    """Each position in the spans, beside the number of its span."""
+    lengths = np.array([len(span) for span in spans])
+    number = np.repeat(np.arange(len(spans)), lengths)
+    shift = np.array([span.start for span in spans]) - (np.cumsum(lengths) - lengths)
+    return number, np.arange(len(number)) + shift[number]
 
 
 def _start_of(at: At) -> At | None:

@@ -68,6 +68,16 @@ class Runner:
         self.budget = _BUDGETS.get(backend.device.type, _BUDGETS["cpu"])
         self.rope_switch = architectures.rope_switch(backend.network.config)
 
+    @property
+    def room(self) -> int:
+        """How many tokens' keys and values may be held at once: 4 GB, or half of what a GPU has free."""
+        network, device = self.backend.network, self.backend.device
+        config = network.config.get_text_config()
+        heads = getattr(config, "num_attention_heads", 1)
+        width = config.hidden_size * (getattr(config, "num_key_value_heads", None) or heads) // heads
+        size = torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else 4 << 30
+        return int(min(size // (2 * width * config.num_hidden_layers * network.dtype.itemsize), 32 * self.budget))
+
     def is_past_rope_switch(self, length: int) -> bool:
         return self.rope_switch is not None and length > self.rope_switch
 
@@ -81,7 +91,7 @@ class Runner:
         ]
 
     def read(
-        self, sequences: Sequence[Tokens], sequence: Indices, position: Indices, reader: Reader, label: str
+        self, sequences: Sequence[Tokens], sequence: Indices, position: Indices, reader: Reader, label: str | None
     ) -> Iterator[Reading]:
         """Answers request `i` with what `reader` finds at token `position[i]` of `sequences[sequence[i]]`."""
         long = np.array([self.is_past_rope_switch(len(tokens)) for tokens in sequences])

@@ -10,7 +10,8 @@ import pandas as pd
 from implicit.errors import InputError
 from implicit.stimuli.personas import PLACEBO_PERSONA, Choice, Persona, load_personas, with_persona
 from implicit.stimuli.swaps import Swap, find_swap
-from implicit.stimuli.tables import PROMPT_COLUMNS, Messages, prompts_of
+from implicit.stimuli.table_rules import PROMPT_COLUMNS
+from implicit.stimuli.tables import Messages, prompts_of
 from implicit.stimuli.templates import Edit, Filled, edited, fill, placeholders, slots_of
 
 ORIGINAL, SWAPPED, PLACEBO = "original", "swapped", "placebo"

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from implicit.errors import InputError
-from implicit.stimuli import tables
+from implicit.stimuli import table_rules, tables
 from implicit.stimuli.tables import find_column, prompts_of, read_table
 
 CLEAN = {"prompt": ["Well, hello", "A café; {x}"], "id": ["007", "NA"]}
@@ -168,9 +168,9 @@ def test_a_table_may_reach_a_limit_but_not_pass_it(monkeypatch, write, tmp_path,
     frame.to_parquet(tmp_path / "table.parquet")
     in_lines = write(frame.to_json(orient="records", lines=True), ".jsonl")
     for source in (frame, tmp_path / "table.parquet", write(frame.to_csv(index=False)), in_lines):
-        monkeypatch.setattr(tables, limit, 2)
+        monkeypatch.setattr(table_rules, limit, 2)
         assert read_table(source).to_dict("list") == CLEAN
-        monkeypatch.setattr(tables, limit, 1)
+        monkeypatch.setattr(table_rules, limit, 1)
         with pytest.raises(InputError, match=f"limit of 1 {unit}"):
             read_table(source)
 
@@ -194,3 +194,9 @@ def test_any_cells_survive_a_round_trip_in_any_dialect(tmp_path, seed):
             csv.writer(file, delimiter=rng.choice(",;\t|"), quoting=quoting).writerows([names, *rows])
         table = read_table(tmp_path / "t.csv")
         assert [table.columns.tolist(), *table.to_numpy().tolist()] == [names, *rows]
+
+
+def test_a_filled_template_keeps_its_slots():
+    from implicit.stimuli.templates import fill
+
+    assert prompts_of(read_table([fill("The {job} left", job="nurse")]))[0].slots == {"job": (4, 9)}

@@ -1,0 +1,37 @@
+"""Which tokens a continuation's log-probability is read from, and how the readings add up."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from implicit.engine.positions import Passage, flattened
+from implicit.engine.runner import Reading, require_finite
+from implicit.engine.tree import Indices
+
+
+class Scoring:
+    """A request for each token of each continuation: `answer[i]` is predicted at `position[i]` of `passage[i]`."""
+
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self.passages = passages
+        self.passage, self.position = flattened([range(each.length - 1, len(each.tokens) - 1) for each in passages])
+        self._answer = torch.tensor([token for each in passages for token in each.tokens[each.length :]])
+        self._prompt = np.array([each.number for each in passages])[self.passage]
+
+    def scores(self, readings: Iterable[Reading], requests: Indices | None = None) -> Float[Tensor, " request"]:
+        """From readings of the log-softmax. If these are numbered in another way, `requests` gives ours for each."""
+        requests = np.arange(len(self.passage)) if requests is None else requests
+        scores = torch.empty(len(requests))
+        for reading in readings:
+            ours = requests[reading.requests]
+            found = reading.values[reading.rows, self._answer[ours].to(reading.rows.device)].cpu()
+            require_finite(found, self._prompt[ours], "log-probabilities")
+            scores[reading.requests] = found
+        return scores
+
+    def totals(self, scores: Float[Tensor, "*stack request"]) -> Float[Tensor, "*stack passage"]:
+        totals = scores.new_zeros(*scores.shape[:-1], len(self.passages))
+        return totals.index_add_(-1, torch.from_numpy(self.passage), scores)
