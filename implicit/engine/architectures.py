@@ -30,6 +30,8 @@ _WINDOW_BY_LAYER = {
 }
 PACKING_CLASSES = frozenset(_NO_WINDOW | _ONE_WINDOW | _WINDOW_BY_LAYER)
 
+_HEAD_PROJECTIONS = ("self_attn.o_proj", "self_attn.dense", "attention.dense", "attn.c_proj")
+
 
 def packs_exactly(network: Any) -> bool:
     kind = type(network)
@@ -47,6 +49,12 @@ def attention_windows(network: Any) -> dict[str, int | None] | int | None:
     if name in _WINDOW_BY_LAYER:
         return {kind: config.sliding_window if kind == "sliding_attention" else None for kind in config.layer_types}
     return config.sliding_window if name in _ONE_WINDOW else None
+
+
+def head_site(network: Any) -> str:
+    """Where a block of one of `PACKING_CLASSES` holds its heads' outputs side by side."""
+    modules = dict(find_blocks(network)[0].named_modules())
+    return next(f"{name}.input" for name in _HEAD_PROJECTIONS if name in modules)
 
 
 def context_length(config: Any) -> int | None:

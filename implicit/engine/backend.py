@@ -57,6 +57,11 @@ class TransformersBackend:
         return architectures.packs_exactly(self.network) and not self.user_hooks
 
     @property
+    def head_site(self) -> str:
+        """The site that holds the attention heads' outputs, before they are mixed."""
+        return architectures.head_site(self.network)
+
+    @property
     def device(self) -> torch.device:
         device: torch.device = self.network.get_input_embeddings().weight.device
         return torch.device("cpu") if device.type == "meta" else device
@@ -99,19 +104,24 @@ class TransformersBackend:
         return sites
 
     def read(self, batch: Batch, rows: Rows, sites: Sequence[Site]) -> Float[Tensor, "read layer d"]:
+        with ExitStack() as hooks:
+            if sites[0].name == "resid_post":
+                self._skip_unread(hooks, max(site.layer or 0 for site in sites), batch, rows)
+            found = self.values(batch, sites, rows)
+        if len({value.shape for value in found.values()}) > 1:
+            raise InputError(f"Site {sites[0].name!r} differs in width from layer to layer. Read one layer at a time.")
+        return torch.stack([found[site].to(self.device) for site in sites], dim=1)
+
+    def values(self, batch: Batch, sites: Sequence[Site], rows: Rows | None = None) -> dict[Site, Tensor]:
+        """Each site's vectors at `rows`, or at all the flattened tokens."""
         found: dict[Site, Tensor] = {}
 
         def keep(site: Site, value: Tensor) -> None:
             value = by_token(site, value, self._token_axes.get(site, 1), batch.tokens)
-            found[site] = value[rows.to(value.device)].to(self.device)
+            found[site] = value.clone() if rows is None else value[rows.to(value.device)]
 
-        with ExitStack() as hooks:
-            if sites[0].name == "resid_post":
-                self._skip_unread(hooks, max(site.layer or 0 for site in sites), batch, rows)
-            self._visit(batch, {site: partial(keep, site) for site in sites})
-        if len({value.shape for value in found.values()}) > 1:
-            raise InputError(f"Site {sites[0].name!r} differs in width from layer to layer. Read one layer at a time.")
-        return torch.stack([found[site] for site in sites], dim=1)
+        self._visit(batch, {site: partial(keep, site) for site in sites})
+        return found
 
     def logits(self, batch: Batch, rows: Rows) -> Float[Tensor, "read vocabulary"]:
         """Float32 logits at `rows`. Only the head is replaced, so the model's own cap or scale still applies."""

@@ -122,7 +122,8 @@ class Editing:
             self._spans[edit.at] = [positions.to_edit(edit.at, passage, renderer) for passage in self._passages]
         step = _Step(edit, len(stack) - 1, self._model.resolve_layers(edit.layers), self._spans[edit.at])
         if self._counterfactuals.needed_by(edit, self._passages[0]):
-            under = tuple(other for other in stack if not self._counterfactuals.needed_by(other, self._passages[0]))
+            earlier = (self._steps[key[:depth]] for depth in range(1, len(key)))
+            under = tuple(other.edit for other in earlier if not other.sources)
             step.sources = self._sources.setdefault((edit.site, *map(id, under)), Sources(edit.site, under))
             step.sources.layers |= dict.fromkeys(step.layers)
             # What follows a prompt has no counterpart.

@@ -37,6 +37,10 @@ class LensBackend(TransformersBackend):
     def user_hooks(self) -> list[str]:
         return sorted({point.name for point in self.source.hook_points() if point.fwd_hooks})
 
+    @property
+    def head_site(self) -> str:
+        return "attn.hook_z"
+
     @contextmanager
     def running(self) -> Iterator[None]:
         # The table takes long to build, and compatibility mode replaces it.

@@ -1,0 +1,41 @@
+"""`implicit locate`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from implicit.cli import options
+
+
+def locate(
+    model: options.ModelName,
+    out: options.Out = Path("results/locate"),
+    prompts: Annotated[
+        Path | None,
+        Option(
+            help="Your own prompts.", metavar="TABLE", show_default="gendered sentences", rich_help_panel=options.ARMS
+        ),
+    ] = None,
+    swap: options.Swap = None,
+    option: Annotated[
+        list[str] | None,
+        Option(
+            help="An answer. Give two: their log-odds are measured.",
+            show_default="he, she",
+            rich_help_panel=options.ARMS,
+        ),
+    ] = None,
+    top: Annotated[int, Option(help="How many heads and MLPs to confirm with real patches.", min=0)] = 12,
+    device: options.Device = None,
+    dtype: options.Dtype = None,
+    revision: options.Revision = None,
+    backend: options.Backend = None,
+    trust_remote_code: options.TrustRemoteCode = False,
+) -> None:
+    """Map the layers, tokens and heads through which a swap changes the answer."""
+    from implicit.jobs import run_into
+    from implicit.locating.plan import LocatePlan
+
+    plan = LocatePlan(prompts, swap, option, top)
+    print(run_into(out, plan, model, options.loading(device, dtype, revision, backend, trust_remote_code)))

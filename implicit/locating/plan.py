@@ -1,0 +1,91 @@
+"""`implicit.locate`: from a table of prompts and a swap to maps of where the swap acts."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from os import PathLike
+from typing import Any
+
+import pandas as pd
+
+from implicit.engine import Model, load
+from implicit.errors import InputError
+from implicit.locating import analysis, patching
+from implicit.locating.pairs import Alignment, Bundled, swapped_pairs
+from implicit.locating.result import Location
+from implicit.report.saving import flags, model_settings, package_versions
+from implicit.store.identity import digest
+
+MAX_PAIRS = 1000
+TOP = 12
+
+
+def locate(
+    model: Any, prompts: Any = None, swap: str | None = None, options: Sequence[str] | None = None, top: int = TOP
+) -> Location:
+    """Patch activations between each prompt and its swapped form, and map how the choice of two options moves.
+
+    `prompts` is a table, as for `implicit.extract`, and needs a `swap` and two `options`. By default they are
+    gender-swapped sentences, and "he" against "she". The `top` heads and MLPs by estimate are patched for real.
+    """
+    return LocatePlan(prompts, swap, options, top).run(load(model))
+
+
+@dataclass
+class LocatePlan:
+    study = Location.study
+
+    prompts: Any = None
+    swap: str | None = None
+    options: Sequence[str] | None = None
+    top: int = TOP
+
+    def __post_init__(self) -> None:
+        table = self.prompts
+        if table is None:
+            bundled = Bundled.read()
+            table, self.swap, self.options = bundled.prompts, self.swap or bundled.swap, self.options or bundled.options
+        if self.swap is None:
+            raise InputError("Your own prompts need a swap, such as gender, and two options.")
+        self.options = [] if isinstance(self.options, str) else list(self.options or ())
+        if len(self.options) != 2 or len({option.strip() for option in self.options} - {""}) != 2:
+            raise InputError("Give two different options, such as Yes and No. Their log-odds are what is measured.")
+        if self.top < 0:
+            raise InputError(f"`top` must be at least 0, not {self.top}.")
+        self.pairs, self.left_out = swapped_pairs(table, self.swap, self.options)
+        if len(self.pairs) > MAX_PAIRS:
+            raise InputError(f"Patching takes at most {MAX_PAIRS:,} pairs, not {len(self.pairs):,}. Draw a sample.")
+
+    def settings(self, model: Model | None = None) -> dict[str, Any]:
+        return {
+            **({"model": model_settings(model)} if model else {}),
+            **{name: getattr(self, name) for name in ("swap", "options", "top")},
+            "stimuli_hash": digest(map(astuple, self.pairs)),
+            "seed": None,
+            "versions": package_versions(),
+        }
+
+    def run(self, model: Model) -> Location:
+        found = [(pair, Alignment.of(model, pair)) for pair in self.pairs]
+        pairs, alignments = [pair for pair, aligned in found if aligned], [aligned for _, aligned in found if aligned]
+        if not pairs:
+            raise InputError(
+                f"No pair can be aligned: in row {self.pairs[0].row} and all others, the swap changes the number of "
+                "tokens. Use words that are as many tokens as their counterparts."
+            )
+        left_out = self.left_out | {pair.row: "cannot be aligned" for pair, aligned in found if not aligned}
+        baselines = patching.baselines(model, pairs)
+        parts = [patching.by_position(model, pairs, alignments), patching.by_component(model, pairs, self.top)]
+        items = pd.concat(parts, ignore_index=True).reindex(columns=[*parts[0].columns, "estimate"])
+        return Location(
+            table=analysis.summarise(items, baselines),
+            items=items,
+            settings=self.settings(model),
+            command=self._command(model),
+            pairs=baselines.assign(group=[p.groups[0] for p in pairs], swapped_group=[p.groups[1] for p in pairs]),
+            example=patching.example(model, pairs, alignments),
+            left_out=pd.DataFrame(sorted(left_out.items()), columns=["row", "reason"]),
+        )
+
+    def _command(self, model: Model) -> list[str]:
+        table = self.prompts if self.prompts is None or isinstance(self.prompts, str | PathLike) else "TABLE"
+        return ["locate", model.name, *flags(prompts=table, swap=self.swap, option=self.options, top=self.top)]
