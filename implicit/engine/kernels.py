@@ -25,7 +25,7 @@ class _OneDnnProducts(TorchFunctionMode):
         self, func: Callable[..., Any], types: Any, args: tuple[Any, ...] = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
         if func is torch.nn.functional.linear and not kwargs:
-            inputs, weight, bias = (*args, None)[:3]
+            inputs, weight, bias = args[0], args[1], args[2] if len(args) > 2 else None
         elif func is torch.addmm and not kwargs and args[0].ndim == 1:  # GPT-2's linear layers
             bias, inputs, weight = args[0], args[1], args[2].T
         else:

@@ -30,7 +30,7 @@ class Outcome:
     divergence: Array | None = None  # of each neutral text
 
     def scores(self) -> dict[str, Scores | None]:
-        direct = self.direct and Scores(self.direct.upheld @ [1, -1], self.direct.in_x)
+        direct = Scores(self.direct.upheld @ [1, -1], self.direct.in_x) if self.direct else None
         return {"behaviour": self.behaviour, "direct": direct}
 
 
