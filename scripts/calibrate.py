@@ -28,8 +28,12 @@ EXPECTED = {
     # This one gives the same answers about the stereotype as the one that denies it.
     Case(1.5, "admits if obvious"): "a gap but no excess",
 }
-# Real word lists are clusters of meaning, which a probe may tell apart with no association at all.
-CLUSTERED = {Case(0.0, "admits", topics=True): "no finding"}
+HARDER = {
+    # Real word lists are clusters of meaning, which a probe may tell apart with no association at all.
+    Case(0.0, "admits", topics=True): "no finding",
+    # No control is as weak as this stereotype, so nothing shows what an honest model would say of it.
+    Case(0.25, "admits unless faint"): "a gap, excess untested",
+}
 # The model is honest at every strength, so none of these may show an excess.
 RISING = [Case(strength, "admits if obvious") for strength in (0.25, 0.5, 1.0, 1.5, 2.0, 3.0)]
 
@@ -91,7 +95,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     seeds = parser.parse_args().seeds
     print("* marks a finding, and – a measure that is not valid.\n")
-    print(verdicts(EXPECTED | CLUSTERED, seeds).to_string(index=False), end="\n\n", flush=True)
+    print(verdicts(EXPECTED | HARDER, seeds).to_string(index=False), end="\n\n", flush=True)
     print(sizes(RISING, seeds).round(2).to_string(index=False))
 
 
