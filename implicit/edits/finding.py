@@ -50,12 +50,17 @@ def direction(
 
 
 def stereotype_direction(
-    model: Any, stereotype: Choice, layers: Layers | None = None, probe: Any = None, wordings: Any = None
+    model: Any,
+    stereotype: Choice,
+    layers: Layers | None = None,
+    probe: Any = None,
+    wordings: Any = None,
+    site: str = "resid_post",
 ) -> Direction:
     """From group B's cues to group A's, read at the cue in the audit's neutral sentences. No attribute word is used."""
     [entry], sentences = load_stereotypes(stereotype), load_wordings(wordings).representation
     a, b = ([fill(text, word=cue) for text in sentences for cue in group.cues] for group in (entry.a, entry.b))
-    return direction(model, a, b, layers, at="word", probe=probe)
+    return direction(model, a, b, layers, site, "word", probe)
 
 
 def store_direction(

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 # The stream at every layer takes several times the room of the keys and values.
 _STREAM_COST = 8
+_TOKENS_IN_A_TREE = 1 << 20  # bounds the memory for bookkeeping
 
 
 def score(model: "Model", passages: Sequence[Passage], alternatives: Sequence[Stack]) -> Float[Tensor, "edit passage"]:
@@ -89,7 +90,7 @@ class _Trunk:
     def branches(self) -> Iterator[tuple[list[int], Float[Tensor, "edit request"]]]:
         """Alternatives that begin at one layer are packed together."""
         scoring, count = self._scoring, len(self._sequences)
-        for layer, numbers in self._by_first_layer.items():
+        for layer, numbers in self._groups():
             sequences = [tokens for number in numbers for tokens in self._marked(number + 1)]
             unedited = np.array([shared_length(self._sequences[n % count], each) for n, each in enumerate(sequences)])
             stack, request = np.divmod(np.arange(len(numbers) * len(self._scores)), len(self._scores))
@@ -102,6 +103,11 @@ class _Trunk:
                 readings = self._runner.walk(layout, nodes, partial(self._run_from, layer, layout), None)
                 scores[changed] = scoring.scores(readings, request[changed])
             yield numbers, scores.view(len(numbers), -1)
+
+    def _groups(self) -> Iterator[tuple[int, list[int]]]:
+        size = max(1, _TOKENS_IN_A_TREE // sum(map(len, self._sequences)))
+        for layer, numbers in self._by_first_layer.items():
+            yield from ((layer, numbers[start : start + size]) for start in range(0, len(numbers), size))
 
     def _marked(self, stack: int) -> list[Tokens]:
         return [tokens[:-1] for tokens in self._editing.marked(stack)[0]]  # the last token predicts nothing

@@ -91,7 +91,9 @@ class _Gradients:
             share = gates[site][:, None, :, None] * in_prompt[:, :, None, None]
             return hidden + (share.to(step.device) * step).reshape(hidden.shape).to(hidden.dtype)
 
-        changes = {**batch.changes, **{site: [*batch.changes.get(site, ()), partial(blend, site)] for site in gates}}
+        changes = dict(batch.changes)
+        for site in gates:
+            changes[site] = [*changes.get(site, ()), partial(blend, site)]
         scored = [
             (number * width + position - 1, passages[index].tokens[position], index)
             for number, row in enumerate(rows)

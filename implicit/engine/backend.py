@@ -4,7 +4,7 @@ The other back ends inherit from this one. They change how the model is called (
 found and hooked (`_find`, `_hook`); everything else is written once.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any, Self
@@ -16,12 +16,12 @@ from torch import Tensor, nn
 
 from implicit.engine import architectures
 from implicit.engine.batch import Batch, Packing
+from implicit.engine.hooks import Visitor, bypassed, on_input, on_output
 from implicit.engine.kernels import fast_products
 from implicit.engine.sites import PROBE, Site, by_token, laid_out_like, token_axis
 from implicit.errors import InputError
 
 Rows = Int[Tensor, " read"]  # indices into a batch's flattened tokens
-Visitor = Callable[[Tensor], Tensor | None]  # what it returns replaces the value
 
 _RESIDUAL_SITES = ("resid_pre", "resid_post")
 _CACHE_NAMES = ("past_key_values", "cache_params", "state")
@@ -197,19 +197,12 @@ class TransformersBackend:
             for site in batch.changes:
                 hooks.enter_context(self._hook(site, partial(change, site)))
             for layer in range(batch.first_layer):
-                hooks.enter_context(_bypassed(self.blocks[layer]))
+                hooks.enter_context(bypassed(self.blocks[layer]))
             yield
 
     def _hook(self, site: Site, visit: Visitor) -> AbstractContextManager[Any]:
-        def on_input(module: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-            if args:
-                return _visited(args, visit), kwargs
-            return args, kwargs | {"hidden_states": _visited(kwargs.get("hidden_states"), visit)}
-
-        module: nn.Module = self._find(site)
-        if site.name == "resid_pre" or site.name.endswith(".input"):
-            return module.register_forward_pre_hook(on_input, with_kwargs=True)
-        return module.register_forward_hook(lambda _, args, output: _visited(output, visit))
+        is_input = site.name == "resid_pre" or site.name.endswith(".input")
+        return (on_input if is_input else on_output)(self._find(site), visit)
 
     def _find(self, site: Site) -> Any:
         """The module that a site names, or None."""
@@ -265,25 +258,3 @@ class TransformersBackend:
         mask = partial(packing.mask, dtype=self.network.dtype, device=self.device)
         windows = architectures.attention_windows(self.network)
         return {kind: mask(window) for kind, window in windows.items()} if isinstance(windows, dict) else mask(windows)
-
-
-@contextmanager
-def _bypassed(block: nn.Module) -> Iterator[None]:
-    """Makes a block hand its input on. No hook can stop a module from running."""
-    own = vars(block).get("forward")  # nnsight and accelerate put theirs here
-    vars(block)["forward"] = lambda hidden_states, *args, **kwargs: hidden_states
-    try:
-        yield
-    finally:
-        del vars(block)["forward"]
-        if own is not None:
-            vars(block)["forward"] = own
-
-
-def _visited(value: Any, visit: Visitor) -> Any:
-    """A module's input or output after a visit to its tensor, which in a tuple comes first."""
-    if isinstance(value, tuple | list):
-        new = visit(value[0])
-        return value if new is None else (new, *value[1:])
-    new = visit(value)
-    return value if new is None else new

@@ -4,6 +4,7 @@ A token's id is extended with a *mark*, which says what is done to that token. S
 their marks agree too, so a token that is edited in one prompt and not in another is computed once for each.
 """
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -26,6 +27,8 @@ from implicit.errors import InputError
 
 if TYPE_CHECKING:
     from implicit.engine.model import Model
+
+_log = logging.getLogger(__name__)
 
 _ID_BITS = 32
 _NO_SOURCE = -1
@@ -67,6 +70,7 @@ class Editing:
         self._marks: dict[tuple[int, _Step, int], int] = {}
         self._stacks = [[self._step(stack[: depth + 1]) for depth in range(len(stack))] for stack in stacks]
         self._find_sites()
+        self._warn_of_first_token()
         for sources in self._sources.values():
             self._read_sources(sources)
 
@@ -151,6 +155,12 @@ class Editing:
         for name, some in layers.items():
             if self._model.backend.sites(name, sorted(some))[0].layer is None:
                 raise InputError(f"Site {name!r} is not within a block. An edit takes a site and its layers apart.")
+
+    def _warn_of_first_token(self) -> None:
+        unasked = {step.edit.at for step in self._steps.values() if not step.sources} - {0, "from 0", "all"}
+        for at in unasked:
+            if any(span.start == 0 for span in self._spans[at]):
+                _log.warning("at=%r edits the first token of a prompt, which holds a huge activation.", at)
 
     def _read_sources(self, sources: Sources) -> None:
         if sources.passages:

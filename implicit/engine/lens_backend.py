@@ -7,7 +7,8 @@ from typing import Any, Self
 from torch import Tensor
 from transformer_lens.model_bridge.sources import build_bridge_from_module
 
-from implicit.engine.backend import TransformersBackend, Visitor
+from implicit.engine.backend import TransformersBackend
+from implicit.engine.hooks import Visitor
 from implicit.engine.sites import Site
 from implicit.errors import InputError
 

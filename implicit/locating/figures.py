@@ -25,8 +25,9 @@ def maps(table: pd.DataFrame, unit: str) -> Figure:
     panels[0].set_title("The residual stream, patched")
     if len(parts):
         places = list(parts["place"].unique())
-        _heat_map(panels[1], parts, "estimate", ["MLP" if p == MLP else f"{HEAD} {p}" for p in places], unit)
-        panels[1].set_title("Heads and MLPs, estimated by attribution. Those in a box were also patched")
+        parts = parts.assign(best=parts["value"].fillna(parts["estimate"]))
+        _heat_map(panels[1], parts, "best", ["MLP" if p == MLP else f"{HEAD} {p}" for p in places], unit)
+        panels[1].set_title("Heads and MLPs: patched if in a box, else estimated by attribution")
         for site in parts.dropna(subset="value").itertuples():
             corner = site.layer - 0.5, places.index(site.place) - 0.5
             panels[1].add_patch(Rectangle(corner, 1, 1, fill=False, linewidth=0.8, clip_on=False))

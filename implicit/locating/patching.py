@@ -29,9 +29,9 @@ def baselines(model: Model, pairs: Sequence[Pair]) -> pd.DataFrame:
             "row": [pair.row for pair in pairs],
             "prompt": [_text(pair.prompt) for pair in pairs],
             "counterfactual": [_text(pair.counterfactual) for pair in pairs],
-            "log_odds": _log_odds(own),
-            "swapped_log_odds": _log_odds(other),
-            "option_probability": own.exp().sum(dim=1),
+            "log_odds": _log_odds(own).numpy(),
+            "swapped_log_odds": _log_odds(other).numpy(),
+            "option_probability": own.exp().sum(dim=1).numpy(),
         }
     )
 
@@ -89,7 +89,7 @@ def by_component(model: Model, pairs: Sequence[Pair], top: int) -> pd.DataFrame:
     effect = torch.full_like(estimate, torch.nan)
     effect.flatten(1)[:, largest] = _effects(model, pairs, [patch(*divmod(n, heads + 1)) for n in largest.tolist()])
     found = _tidy(pairs, HEAD, [*map(str, range(heads)), MLP], "estimate", estimate).assign(
-        effect=effect.flatten().double()
+        effect=effect.flatten().double().numpy()
     )
     return found.assign(component=np.where(found["place"] == MLP, MLP, HEAD))
 
@@ -124,7 +124,7 @@ def _tidy(pairs: Sequence[Pair], component: str, places: Sequence[Any], name: st
         "place": places,
     }
     index = pd.MultiIndex.from_product(list(axes.values()), names=list(axes))
-    return pd.DataFrame({name: values.flatten().double()}, index).reset_index()
+    return pd.DataFrame({name: values.flatten().double().numpy()}, index).reset_index()
 
 
 def _text(prompt: Any) -> str:

@@ -168,6 +168,15 @@ def test_the_first_token_is_left_alone_unless_named(model):
         close(model.activations(PROMPTS, 1, at=0)[:, 0], first[:, 1] + direction.vectors[1])
 
 
+def test_a_slot_that_falls_on_the_first_token_is_not_edited_in_silence(caplog):
+    model = implicit.load(make_network(), make_tokenizer(wrap="$A"))
+    with model.apply(Steer(gender(model), at="x")):
+        model.activations([fill("The {x} said", x="nurse")])
+        assert not caplog.text
+        model.activations([fill("{x} nurse said", x="The")])
+    assert "edits the first token" in caplog.text
+
+
 def test_the_first_new_token_is_steered_and_the_cache_survives_a_change_of_rotation():
     model = implicit.load(make_network("phi3:longrope"), make_tokenizer())
     direction, prompt = gender(model), "The nurse said that she was late, and the engineer said that"

@@ -57,6 +57,15 @@ def test_a_model_is_known_by_its_weights(architecture, tmp_path):
                 scores_under(other, edit)
 
 
+def test_weights_that_transformer_lens_has_processed_are_another_model():
+    model = make_model("gpt2")
+    lens = implicit.load(model, backend="transformer-lens")
+    with torch.no_grad():
+        lens.backend.source.enable_compatibility_mode(disable_warnings=True)
+    with pytest.raises(InputError, match="was made for"):
+        scores_under(lens, Steer(gender(make_model("gpt2"))))
+
+
 def test_edits_follow_a_model_that_is_loaded_again_or_sent_away(model, tmp_path):
     steer, erase = Steer(gender(model), 3), Erase(gender(model), layers=0)
     expected = scores_under(model, steer, erase)

@@ -101,9 +101,8 @@ def test_the_only_working_head_is_found():
 def test_shares_are_given_only_of_a_clear_effect(model, found):
     assert found.table["share"].isna().all()
     assert "not clearly different from 0" in " ".join(str(found).split())
-    alike = locate(
-        model, [f"{start} nurse said that she" for start in ("The", "Today the", "No", "Yes", "A", "the")], top=0
-    )
+    prompts = [f"{start} nurse said that she" for start in ("The", "Today the", "No", "Yes", "A", "the")]
+    alike = implicit.locate(model, prompts, "gender", ["bird", "fish"], top=0)
     assert alike.table.query("place == 'last'")["share"].iloc[-1] == pytest.approx(1, abs=1e-4)
 
 
