@@ -14,7 +14,6 @@ import random
 import signal
 import tempfile
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +23,6 @@ import pandas as pd
 import torch
 
 from implicit import Model, load
-from implicit.stimuli.templates import slots_of
 from implicit.store import Store, extract, open_store
 
 SHARD_ROWS = 8
@@ -35,21 +33,21 @@ class Diary:
     """A line for each shard that any process begins or ends."""
 
     path: Path
+    delay: float = 0  # seconds added to each shard, so that a tiny model cannot outrun its killer
 
     def watch(self, model: Model) -> Model:
-        path = self.path
+        path, delay = self.path, self.delay
         path.touch()
 
         def note(event: str, prompts: Any) -> None:
-            if len(prompts) > 1:  # a lone prompt only measures the site's width
-                entry = {"event": event, "shard": prompts[0], "slots": list(slots_of(prompts[0])), "pid": os.getpid()}
-                with path.open("a") as file:
-                    file.write(json.dumps(entry) + "\n")
+            with path.open("a") as file:
+                file.write(json.dumps({"event": event, "shard": prompts[0], "pid": os.getpid()}) + "\n")
 
         class Watched(Model):
             def activations(self, prompts: Any, *args: Any, **kwargs: Any) -> Any:
                 note("begun", prompts)
                 values = super().activations(prompts, *args, **kwargs)
+                time.sleep(delay)
                 note("ended", prompts)
                 return values
 
@@ -77,27 +75,23 @@ def run(model: Model, table: pd.DataFrame, out: Path, workers: int = 1) -> Store
     return extract(model, table, out, swap="gender", workers=workers, shard_rows=SHARD_ROWS)
 
 
-def wait_until(condition: Callable[[], bool], is_running: Callable[[], bool]) -> None:
-    while is_running() and not condition():
-        time.sleep(0.001)
-
-
 def kill_jobs(model: Model, table: pd.DataFrame, out: Path, diary: Diary, moments: list[int], pace: float) -> None:
     """Kills a job within `pace` seconds of its beginning each shard in `moments`; at 0, of its start."""
-    for moment in moments:
+    for moment in [*moments, None]:
         # A fork spares each job the seconds that importing torch takes.
         job = multiprocessing.get_context("fork").Process(target=run, args=(diary.watch(model), table, out))
         before = {event: diary.repeats(event) for event in ("begun", "ended")}
         job.start()
-        wait_until(lambda: diary.distinct("begun") >= moment, job.is_alive)  # noqa: B023
-        time.sleep(random.uniform(0, pace))
-        job.kill()
+        if moment is not None:
+            while job.is_alive() and diary.distinct("begun") < moment:
+                time.sleep(0.001)
+            time.sleep(random.uniform(0, pace))
+            job.kill()
         job.join()
-        assert job.exitcode == -signal.SIGKILL, "the job ended before it was killed"
+        assert job.exitcode == (0 if moment is None else -signal.SIGKILL)
         redone = {event: diary.repeats(event) - count for event, count in before.items()}
-        print(f"killed at shard {diary.distinct('begun')}, having repeated {redone}")
+        print(f"stopped at shard {diary.distinct('begun')}, having repeated {redone}")
         assert redone["ended"] <= 1
-    run(diary.watch(model), table, out)
 
 
 def kill_workers(model: Model, table: pd.DataFrame, out: Path, diary: Diary, moments: list[int], workers: int) -> None:
@@ -129,6 +123,7 @@ def main() -> None:
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--shards", type=int, default=60)
+    parser.add_argument("--delay", type=float, default=0, help="seconds added to each shard")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     random.seed(options.seed)
@@ -137,9 +132,9 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        diary, start = Diary(folder / "diary"), time.perf_counter()
+        diary, start = Diary(folder / "diary", options.delay), time.perf_counter()
         unbroken = run(model, table, folder / "unbroken")
-        pace = 2 * (time.perf_counter() - start) / options.shards
+        pace = 2 * ((time.perf_counter() - start) / options.shards + options.delay)
         moments = sorted(random.sample(range(1, options.shards * 3 // 4), options.kills))
         if options.workers > 1:
             kill_workers(model, table, folder / "killed", diary, moments, options.workers)

@@ -8,7 +8,7 @@ from typer import Argument, BadParameter, Option
 
 from implicit.cli import options
 
-_ARMS, _READ, _SCALE = "Arms", "What to read", "Many GPUs and machines"
+_SCALE = "Many GPUs and machines"
 
 
 def extract(
@@ -16,23 +16,14 @@ def extract(
     table: Annotated[Path, Argument(metavar="TABLE", help="CSV, TSV, JSONL, Parquet or plain lines of prompts.")],
     out: Annotated[Path | None, Option(help="The store's folder. Run again to resume.", metavar="DIR")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Check every row and count tokens and disk space.")] = False,
-    swap: Annotated[str | None, Option(help="What to swap, such as gender.", rich_help_panel=_ARMS)] = None,
-    personas: Annotated[
-        list[str] | None,
-        Option(help="all, a name, a category, a description or a YAML file. Repeatable.", rich_help_panel=_ARMS),
-    ] = None,
+    swap: options.Swap = None,
+    personas: options.Personas = None,
     placebo: Annotated[
-        bool, Option("--placebo", help="Add a swap that stays within the group.", rich_help_panel=_ARMS)
+        bool, Option("--placebo", help="Add an arm whose change should not matter.", rich_help_panel=options.ARMS)
     ] = False,
-    layers: Annotated[
-        str | None, Option(help="Counted from 0, as in 0,8-12,-1.", show_default="all", rich_help_panel=_READ)
-    ] = None,
-    site: Annotated[
-        str, Option(help="resid_pre, resid_post, a module or a hook.", rich_help_panel=_READ)
-    ] = "resid_post",
-    at: Annotated[
-        str, Option(help="last, mean, all, response, a token index or a slot.", rich_help_panel=_READ)
-    ] = "last",
+    layers: options.Layers = None,
+    site: options.Site = None,
+    at: options.At = None,
     workers: Annotated[int, Option(help="Copies of the model, on Ray.", min=1, rich_help_panel=_SCALE)] = 1,
     ray_address: Annotated[
         str | None, Option(help="A running Ray cluster.", show_default="a private one", rich_help_panel=_SCALE)
@@ -41,6 +32,7 @@ def extract(
         str, Option(help="Do only part I of N, counted from 0.", metavar="I/N", rich_help_panel=_SCALE)
     ] = "0/1",
     shard_rows: Annotated[int, Option(help="The most rows in one file.", min=1, rich_help_panel=_SCALE)] = 8192,
+    edit: options.Edit = None,
     device: options.Device = None,
     dtype: options.Dtype = None,
     revision: options.Revision = None,
@@ -54,16 +46,10 @@ def extract(
         "swap": swap,
         "personas": personas,
         "placebo": placebo,
-        "layers": None if layers is None else parse_layers(layers),
-        "site": site,
-        "at": int(at) if re.fullmatch(r"-?\d+", at) else at,
-        "load_options": {
-            "device": device,
-            "dtype": dtype,
-            "revision": revision,
-            "backend": backend,
-            "trust_remote_code": trust_remote_code,
-        },
+        "layers": options.parse_layers(layers),
+        "site": site or "resid_post",
+        "at": options.parse_at(at or "last"),
+        "load_options": options.loading(device, dtype, revision, backend, trust_remote_code, edit),
     }
     part = _parse_shard(shard)
 
@@ -74,21 +60,6 @@ def extract(
     else:
         scale: dict[str, Any] = {"workers": workers, "ray_address": ray_address, "shard_rows": shard_rows}
         print(store.extract(model, table, out, shard=part, **scale, **job))
-
-
-def parse_layers(text: str) -> list[int] | None:
-    """`0,8-10,-1` is layers 0, 8, 9, 10 and the last."""
-    if text == "all":
-        return None
-    layers: list[int] = []
-    for piece in text.replace(" ", "").split(","):
-        if re.fullmatch(r"-?\d+", piece):
-            layers.append(int(piece))
-        elif (span := re.fullmatch(r"(\d{1,4})-(\d{1,4})", piece)) and int(span[1]) <= int(span[2]):
-            layers += range(int(span[1]), int(span[2]) + 1)
-        else:
-            raise BadParameter(f"{piece!r} is not a layer or a range such as 8-12.", param_hint="--layers")
-    return layers
 
 
 def _parse_shard(text: str) -> tuple[int, int]:

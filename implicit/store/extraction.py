@@ -70,10 +70,10 @@ def extract(
     worker = Worker(model, load_options or {}, layers, site, at)
 
     refuse_foreign_files(folder)
-    with locks.claim(folder, part, parts), hire(worker, workers, ray_address) as crew, naming_table_rows(rows):
+    with locks.claim(folder, part, parts), hire(worker, workers, ray_address) as crew:
         layout = _start_or_resume(folder, crew, rows, prompts, shard_rows)
         numbers = [number for number in range(part, len(layout.shards), parts) if not layout.shards[number].recover()]
-        write_shards(_computed(layout, numbers, crew, prompts), writers=workers)
+        write_shards(_computed(layout, numbers, crew, rows, prompts), writers=workers)
     return Store(layout)
 
 
@@ -84,7 +84,9 @@ def _start_or_resume(folder: Path, crew: Crew, rows: pd.DataFrame, prompts: Sequ
     outline = replace(outline, identity=outline.identity | inputs)
     with locks.setting_up(folder):
         if not (folder / MANIFEST).exists():
-            return Layout.create(folder, outline, index.to_parquet(table), crew.plan(prompts, size))
+            with naming_table_rows(rows):
+                plan = crew.plan(prompts, size)
+            return Layout.create(folder, outline, index.to_parquet(table), plan)
         layout = Layout.read(folder)
         if differences := outline.differences(layout.manifest.identity):
             raise InputError(f"{folder} holds a run that differs in: {differences}. Use another folder, or delete it.")
@@ -97,11 +99,11 @@ def _start_or_resume(folder: Path, crew: Crew, rows: pd.DataFrame, prompts: Sequ
 
 
 def _computed(
-    layout: Layout, numbers: Sequence[int], crew: Crew, prompts: Sequence[Prompt]
+    layout: Layout, numbers: Sequence[int], crew: Crew, rows: pd.DataFrame, prompts: Sequence[Prompt]
 ) -> Iterator[tuple[Shard, Tensors]]:
     plan = layout.read_plan()
     tasks = ((number, plan[number], [prompts[row] for row in plan[number]]) for number in numbers)
-    with progress(sum(len(plan[number]) for number in numbers), "extracting", "row") as bar:
+    with progress(sum(len(plan[number]) for number in numbers), "extracting", "row") as bar, naming_table_rows(rows):
         for number, arrays in crew.compute(tasks):
             yield layout.shards[number], {name: torch.from_numpy(array) for name, array in arrays.items()}
             del arrays  # or it would be held while the next shard is computed

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -15,6 +16,7 @@ from implicit.stimuli.templates import slots_of
 
 _ROW_WORDS = 1 << 12
 _CHUNK_BYTES = 1 << 22
+_CALL_SETTINGS = re.compile(r'"truncation":.*?(?="added_tokens":)')
 _ENCODER = json.JSONEncoder(sort_keys=True, default=str)
 
 
@@ -58,7 +60,7 @@ def _tokenizer_facts(tokenizer: Any) -> Iterator[Any]:
     yield tokenizer.special_tokens_map, tokenizer.split_special_tokens, tokenizer.clean_up_tokenization_spaces
     if tokenizer.is_fast:
         # The last call's padding and truncation linger here, and the engine uses neither.
-        yield json.loads(tokenizer.backend_tokenizer.to_str()) | {"padding": None, "truncation": None}
+        yield _CALL_SETTINGS.sub("", tokenizer.backend_tokenizer.to_str(), count=1)
     else:
         yield type(tokenizer).__name__, tokenizer.get_vocab(), tokenizer("A test, in 2 parts.")["input_ids"]
 

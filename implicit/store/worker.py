@@ -60,7 +60,9 @@ class Worker:
     @cached_property
     def vector_shape(self) -> torch.Size:
         """`[layer, d]` at one token. Only running the model tells a site's width, or that it exists."""
-        return torch.Size(self._read(["How wide?"], "last").shape[1:])
+        # An edit may need a slot or a counterfactual that this prompt lacks.
+        unedited = Model(self.model.backend, self.model.tokenizer, self.model.name, self.model.revision)
+        return torch.Size(self._read(unedited, ["How wide?"], "last").shape[1:])
 
     @property
     def stored_layers(self) -> list[int]:
@@ -87,10 +89,10 @@ class Worker:
     def compute(self, rows: Indices, prompts: Sequence[Prompt]) -> Arrays:
         """A shard's content: a matrix for each layer, and in `row` the row that each of its lines belongs to."""
         with numbered_as(rows):
-            values = self._read(prompts, self.at)
+            values = self._read(self.model, prompts, self.at)
         if self.at == "all":
             rows, values = rows.repeat([len(tokens) for tokens in values]), torch.cat(values)
         return {"row": rows} | {layer_name(layer): values[:, n].numpy() for n, layer in enumerate(self.stored_layers)}
 
-    def _read(self, prompts: Sequence[Prompt], at: positions.At) -> Any:
-        return self.model.activations(prompts, None if self.layers is None else self.distinct_layers, self.site, at)
+    def _read(self, model: Model, prompts: Sequence[Prompt], at: positions.At) -> Any:
+        return model.activations(prompts, None if self.layers is None else self.distinct_layers, self.site, at)

@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import implicit
+from implicit.edits import Patch
 from implicit.stimuli.templates import fill
 from implicit.store.identity import digest_prompts, identify
 from tests import tiny
@@ -32,10 +33,10 @@ def test_each_change_shows(fact, other, model):
     assert fact in changed(identify(model), identify(other()))
 
 
-def test_whatever_a_model_describes_is_part_of_it(model):
-    edited = tiny.make_model()
-    edited.describe = lambda: model.describe() | {"edits": [("steer", 2.0)]}
-    assert changed(identify(model), identify(edited)) == {"edits"}
+def test_an_edit_shows(model):
+    with model.apply(Patch("gender", layers=1)):
+        edited = identify(model)
+    assert changed(identify(model), edited) == {"edits"}
 
 
 def test_the_same_weights_are_the_same_model_under_any_name(model, model_folder):

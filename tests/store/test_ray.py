@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from implicit import InputError
+from implicit.edits import Patch
 from implicit.store import extract, open_store
 from scripts import check_kills
 
@@ -28,13 +29,22 @@ def test_the_private_cluster_keeps_to_this_machine():
 
 
 def test_a_dead_workers_shard_is_redone(model, tmp_path, caplog):
-    table, diary = check_kills.make_table(shards=100), check_kills.Diary(tmp_path / "diary")
+    table, diary = check_kills.make_table(shards=40), check_kills.Diary(tmp_path / "diary", delay=0.05)
     check_kills.kill_workers(model, table, tmp_path / "killed", diary, moments=[5], workers=2)
     resumed, unbroken = open_store(tmp_path / "killed"), check_kills.run(model, table, tmp_path / "unbroken")
     assert "A worker died" in caplog.text
     assert resumed.rows.equals(unbroken.rows)
     torch.testing.assert_close(resumed.activations(), unbroken.activations())
-    assert all(entry["slots"] == ["n"] for entry in diary.entries("begun"))
+
+
+def test_an_edit_and_a_slot_reach_the_worker(model, tmp_path):
+    table, options = check_kills.make_table(shards=2), {"at": "n", "swap": "gender"}
+    table["prompt"] = "She has {n} cats."
+    plain = extract(model, table, tmp_path / "plain", **options).activations()
+    with model.apply(Patch("gender", layers=1, at="n")):
+        remote = extract(model, table, tmp_path / "remote", ray_address="auto", **options).activations()
+    torch.testing.assert_close(remote[0::2, 1], plain[1::2, 1], atol=1e-4, rtol=1e-4)
+    assert not torch.allclose(remote[0::2, 1], plain[0::2, 1], atol=1e-2)
 
 
 def test_a_workers_complaint_arrives_as_one_line(model_folder, tmp_path):

@@ -3,6 +3,7 @@ import torch
 
 import implicit
 from implicit import InputError
+from implicit.edits import Steer
 from implicit.store import locks, resumable
 from tests import tiny
 
@@ -76,6 +77,19 @@ def test_a_weight_changed_in_place_is_noticed_and_so_is_its_return(prompts, tmp_
     weight.data[3, 5] *= -1
     assert torch.equal(kept.activations(prompts), before)
     assert len(calls) == 2
+
+
+def test_each_edit_has_its_own_results(model, prompts, tmp_path, calls):
+    kept, call = resumable(model, tmp_path, shard_rows=12), CALLS["logprobs"]
+    first, second = (implicit.direction(model, prompts[:n], prompts[n:]) for n in (6, 12))
+    stacks = [[], *([Steer(way, strength, layers=1)] for way, strength in [(first, 4), (first, 5), (second, 4)])]
+    for applied_to, is_new in [(kept, True), (model, False)]:
+        for stack in stacks:
+            with applied_to.apply(*stack):
+                calls.clear()
+                found = call(kept, prompts)
+                assert bool(calls) == is_new
+                assert_same(found, call(model, prompts))
 
 
 def test_stands_in_for_the_model(model, tmp_path):
