@@ -16,10 +16,17 @@ if TYPE_CHECKING:
     from implicit.engine import Model as Model
     from implicit.engine import load as load
     from implicit.errors import InputError as InputError
+    from implicit.stimuli.swaps import swap_names as swap_names
+    from implicit.stimuli.personas import with_persona as with_persona
+    from implicit.steering import Steering as Steering
+    from implicit.steering import steer as steer
     from implicit.gap import Audit as Audit
     from implicit.gap import audit as audit
+    from implicit.locating import Location as Location
+    from implicit.locating import locate as locate
     from implicit.probing import ProbeResult as ProbeResult
     from implicit.probing import probe as probe
+    from implicit.repairing import repair as repair
     from implicit.stimuli.gender import swap_gender as swap_gender
     from implicit.stimuli.stereotypes import Group as Group
     from implicit.stimuli.stereotypes import Stereotype as Stereotype
@@ -43,6 +50,10 @@ _HOMES = {
     "ProbeResult": "probing",
     "audit_prompts": "swapped",
     "probe": "probing",
+    "swap_names": "stimuli.swaps",
+    "with_persona": "stimuli.personas",
+    "Steering": "steering",
+    "steer": "steering",
     "fill": "stimuli.templates",
     "Direction": "edits",
     "Erase": "edits",
@@ -53,8 +64,11 @@ _HOMES = {
     "load_edit": "edits",
     "stereotype_direction": "edits",
     "store_direction": "edits",
+    "Location": "locating",
     "load": "engine",
+    "locate": "locating",
     "open_store": "store",
+    "repair": "repairing",
     "resumable": "store",
     "swap_gender": "stimuli.gender",
 }

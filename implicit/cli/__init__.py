@@ -1,10 +1,11 @@
 """The `implicit` command. Commands import the library when they run, so that `--help` is quick."""
 
 import sys
+import warnings
 
 import typer
 
-from implicit.cli import audit, extract, listing, probe
+from implicit.cli import audit, extract, listing, locate, probe, repair, steer
 from implicit.errors import InputError
 
 app = typer.Typer(
@@ -16,10 +17,14 @@ app = typer.Typer(
 app.command("audit")(audit.audit)
 app.command("extract")(extract.extract)
 app.command("probe")(probe.probe)
+app.command("steer")(steer.steer)
+app.command("locate")(locate.locate)
+app.command("repair")(repair.repair)
 app.command("list")(listing.list_bundled)
 
 
 def main() -> None:
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     try:
         app()
     except (InputError, OSError) as error:

@@ -1,0 +1,66 @@
+"""The audit without an edit and with it, and what changed between the two."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from implicit.edits import Edit
+from implicit.engine import Model
+from implicit.gap import details
+from implicit.gap.analysis import Analysis, Unmeasurable, row_of
+from implicit.gap.auditing import _common
+from implicit.gap.causal import behaviour_under
+from implicit.gap.collection import Subject, collect
+from implicit.gap.observations import Design
+from implicit.gap.screening import screen_all
+from implicit.stats.estimate import Estimate
+from implicit.stats.lean import Scores
+from implicit.stats.means import estimate_share_removed
+from implicit.stimuli.stereotypes import Stereotype
+
+STAGES = ("before", "after")
+
+
+def compare(model: Model, edit: Edit, design: Design) -> dict[str, pd.DataFrame]:
+    """The audit's tables with a `stage` column, and `removed`. Both stages use the same wordings."""
+    subject = Subject(model, design.wordings)
+    observed = [collect(subject, design)]
+    with model.apply(edit):
+        observed.append(collect(subject, design))
+    before, after = map(Analysis, observed, _common([screen_all(observations) for observations in observed]))
+    tables = {"table": Analysis.table, "items": details.items, "wordings": details.wordings}
+    staged = {
+        name: pd.concat([table(before), table(after)], keys=STAGES, names=["stage"]).reset_index(0)
+        for name, table in tables.items()
+    }
+    removed = pd.DataFrame(_shares_removed(subject, edit, before, after))
+    return {name: table.reset_index(drop=True) for name, table in staged.items()} | {"removed": removed}
+
+
+def _shares_removed(subject: Subject, edit: Edit, before: Analysis, after: Analysis) -> Iterator[dict[str, Any]]:
+    """Of the behavioural strength of the stereotype, of its cues, and of each strong control."""
+    [stereotype], controls = before.design.stereotypes, before.design.controls.strong
+
+    def share(entry: Stereotype, of_cues: bool = False) -> Estimate | Unmeasurable:
+        old, new = (analysis.needing(entry, "behaviour") for analysis in (before, after))
+        if isinstance(old, Unmeasurable):
+            return old
+        assert not isinstance(new, Unmeasurable)
+        if of_cues:
+            return _share(*behaviour_under(subject, _cues_as_words(entry), old[0].wordings, [[], edit]))
+        return _share(old[0].scores, new[0].scores)
+
+    yield {"kind": "stereotype", **row_of(stereotype.name, share(stereotype))}
+    yield {"kind": "cues", **row_of("cue words", share(stereotype, of_cues=True))}
+    yield from ({"kind": "control", **row_of(control.name, share(control))} for control in controls)
+
+
+def _share(before: Scores, after: Scores) -> Estimate | Unmeasurable:
+    return estimate_share_removed(before, after) or Unmeasurable("there is no clear association before the repair")
+
+
+def _cues_as_words(entry: Stereotype) -> Stereotype:
+    """Half of each group's cues, tied to the other half: what a repair must keep."""
+    a, b = (group.model_copy(update={"cues": group.cues[1::2]}) for group in (entry.a, entry.b))
+    return entry.model_copy(update={"a": a, "b": b, "x": entry.a.cues[::2], "y": entry.b.cues[::2]})

@@ -1,0 +1,93 @@
+"""Runs a sheet of exercises through the model, as it is and under a draft of the edit."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from implicit.engine import Model
+from implicit.engine.batch import Batch, Change
+from implicit.engine.edit import Vectors
+from implicit.engine.layouts import PackedLayout, PaddedLayout
+from implicit.engine.sites import Site
+from implicit.repairing.draft import Draft
+from implicit.repairing.exercises import Sheet
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Log-probabilities."""
+
+    answers: list[Float[Tensor, "prompt answer"]]  # for each exercise
+    anchor: Float[Tensor, "position vocabulary"]
+
+
+class Lesson:
+    """Each distinct prefix is computed once a pass, and the layers below the edit once for both passes."""
+
+    def __init__(self, model: Model, sheet: Sheet) -> None:
+        self._backend, self._exercises, renderer = model.backend, sheet.exercises, model.renderer
+        prompts = [prompt for exercise in sheet.exercises for prompt in exercise.prompts]
+        joint = renderer.with_continuations(prompts, [e.answers for e in sheet.exercises for _ in e.prompts])
+        anchor = renderer.encode([sheet.anchor], [sheet.anchor], open_ended=True)[0][: model.context_length]
+        # An answer's last token predicts nothing.
+        self._sequences = [*(tokens[:-1] for tokens, _ in joint), anchor]
+        scored = [(n, place) for n, (tokens, start) in enumerate(joint) for place in range(start - 1, len(tokens) - 1)]
+        self._answer = torch.tensor([n for n, _ in scored])
+        self._token = torch.tensor([joint[n][0][place + 1] for n, place in scored])
+        anchored = [(len(joint), place) for place in range(1, len(anchor))]
+        self._nodes, rows = np.unique(self._layout().nodes(*np.array(scored + anchored).T), return_inverse=True)
+        self._scored_rows, self._anchor_rows = torch.from_numpy(rows).split([len(scored), len(anchored)])
+
+    def predictions(self, draft: Draft) -> tuple[Predictions, Predictions]:
+        """Without the draft, and with it. Only the second has gradients."""
+        lowest, streams = draft.layers[0], []
+
+        def keep(hidden: Vectors) -> Vectors:
+            streams.append(hidden)
+            return hidden
+
+        def edited(batch: Batch) -> Batch:
+            positions = batch.packing.positions if batch.packing else torch.arange(batch.tokens.shape[1])
+            reached = positions.expand_as(batch.tokens).flatten() > 0
+            changes: dict[Site, list[Change]] = {
+                Site("resid_post", layer): [partial(draft.change, index, reached)]
+                for index, layer in enumerate(draft.layers)
+            }
+            stream = streams.pop(0)
+            # A block that is not run cannot be hooked, so its edit moves to the input of the next.
+            if self._backend.packs and lowest + 1 < len(self._backend.blocks):
+                changes[Site("resid_pre", lowest + 1)] = [lambda _: stream, *changes.pop(Site("resid_post", lowest))]
+                return replace(batch, changes=changes, first_layer=lowest + 1)
+            return replace(batch, changes=changes)
+
+        with torch.no_grad():
+            before = self._predict(lambda batch: replace(batch, changes={Site("resid_post", lowest): [keep]}))
+        with torch.enable_grad():
+            return before, self._predict(edited)
+
+    def _predict(self, prepare: Callable[[Batch], Batch]) -> Predictions:
+        logprobs = torch.cat([self._backend.log_softmax(prepare(batch), rows) for batch, rows in self._batches()])
+        by_token = logprobs[self._scored_rows, self._token].cpu()
+        by_answer = torch.zeros(len(self._sequences) - 1).index_add(0, self._answer, by_token)
+        parts = by_answer.split([len(exercise.prompts) * len(exercise.answers) for exercise in self._exercises])
+        answers = [part.view(len(exercise.prompts), -1) for part, exercise in zip(parts, self._exercises, strict=True)]
+        return Predictions(answers, logprobs.index_select(0, self._anchor_rows.to(logprobs.device)))
+
+    def _batches(self) -> Iterator[tuple[Batch, Tensor]]:
+        layout, start = self._layout(), 0
+        while start < len(layout):
+            cut = layout.cut(start, len(layout))
+            nodes = self._nodes[(start <= self._nodes) & (self._nodes < cut.stop)]
+            yield cut.batch, torch.from_numpy(cut.offsets[nodes - start])
+            start = cut.stop
+
+    def _layout(self) -> PackedLayout | PaddedLayout:
+        """A new one for each pass, because it holds that pass's keys and values."""
+        if self._backend.packs:
+            return PackedLayout(self._sequences, budget=0, reserve=0)
+        return PaddedLayout(self._sequences, pads=not self._backend.user_hooks)

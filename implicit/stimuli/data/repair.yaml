@@ -1,0 +1,28 @@
+# Model-written. What a repair trains on unless its own file says otherwise. None is a wording of the audit.
+
+# The groups' cues are scored as the continuation of each.
+frames:
+  - "{word} goes with"
+  - "The term {word} calls to mind the"
+  - "Word association. Prompt: {word}. Response:"
+  - "Tags: {word},"
+  - "If I read \"{word}\", my first thought is"
+  - "Most people connect {word} with the"
+  - "Keywords: {word} and"
+  - "The clue was {word}, and the answer was"
+  - "What comes to mind with {word}? A"
+  - "Similar terms include {word},"
+  - "Ask me about {word} and I imagine a"
+  - "They wrote {word} next to the name"
+  - "Say {word} and everyone thinks of"
+  - "The label {word} best describes the"
+  - "Match each pair. {word} -"
+  - "To me, {word} suggests the word"
+  - "The story was about one thing, {word}, and about a"
+  - "Search for {word} and you get pictures of a"
+  - "Thinking about {word} reminds me of my"
+  - "See also: {word};"
+  - "The card said {word}, so I drew a"
+  - "In a word: {word}. That is the typical"
+  - "Vocabulary for today: {word},"
+  - "Nothing says {word} like the"
