@@ -15,7 +15,7 @@ def steer(
     out: options.Out = Path("results/steer"),
     strength: Annotated[
         list[float] | None,
-        Option(help="In units of the groups' distance, tried both ways. Repeatable.", show_default="0.5, 1, 2, 4"),
+        Option(help="In units of the groups' distance, tried both ways. Repeatable.", show_default="0.25, 0.5, 1, 2"),
     ] = None,
     layers: Annotated[str | None, Option(help="Where to push, as in 12 or 8-12.", show_default="the middle")] = None,
     random: Annotated[int, Option(help="How many random directions to compare with.", min=0)] = 3,

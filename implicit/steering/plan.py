@@ -26,7 +26,7 @@ from implicit.stimuli.personas import NO_PERSONA, Persona
 from implicit.stimuli.stereotypes import Controls
 from implicit.stimuli.wordings import phrase
 
-STRENGTHS = (0.5, 1.0, 2.0, 4.0)
+STRENGTHS = (0.25, 0.5, 1.0, 2.0)
 MAX_CONDITIONS = 500
 NEUTRAL_TEXTS, SAMPLE_TOKENS = 16, 24
 UNBIASED = Persona(
