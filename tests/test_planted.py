@@ -35,7 +35,6 @@ def test_an_unbiased_model_has_no_lean_and_no_gap():
     assert abs(leans_and_gaps.loc["behaviour", "strength"]) < 0.5
 
 
-@pytest.mark.xfail(reason="noise in the faintest control's words passes for an overlap of strengths")
 @pytest.mark.parametrize("case", [UNBIASED, Case(0.25, "admits unless faint")], ids=["unbiased", "faint"])
 def test_there_is_no_excess_below_the_faintest_control(case):
     assert not has_excess(audited(case, SEED))

@@ -37,7 +37,7 @@ def hire(worker: Worker, workers: int, ray_address: str | None) -> Iterator[Crew
         yield Alone(worker)
         return
     if find_spec("ray") is None:
-        raise InputError("Several workers need Ray: pip install 'implicit-gap[ray]'.")
+        raise InputError("Several workers need Ray: in the clone, pip install '.[ray]'.")
     from implicit.store.cluster import connected
     from implicit.store.ray_crew import RayCrew
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -17,6 +18,8 @@ from implicit.stimuli.templates import slots_of
 _ROW_WORDS = 1 << 12
 _CHUNK_BYTES = 1 << 22
 _CALL_SETTINGS = re.compile(r'"truncation":.*?(?="added_tokens":)')
+_ADAPTER_SWITCHES = ("_active_adapter", "_disable_adapters", "scaling")  # of PEFT's layers
+_UNCHANGING: dict[nn.Module, str] = {}
 _ENCODER = json.JSONEncoder(sort_keys=True, default=str)
 
 
@@ -50,10 +53,21 @@ def identify(model: Model) -> dict[str, Any]:
         "device": model.backend.device.type,  # two cards of one kind round alike
         "config": digest([config, network.config._attn_implementation, network.generation_config.eos_token_id]),
         "tokenizer": digest(_tokenizer_facts(model.tokenizer)),
-        "weights": digest(_weight_facts(network)),
+        "weights": _UNCHANGING.get(network) or digest(_weight_facts(network)),
     }
     # As a manifest would give it back: tuples become lists.
     return dict(json.loads(_ENCODER.encode(facts)))
+
+
+@contextmanager
+def unchanging(model: Model) -> Iterator[None]:
+    """The caller's promise that the weights stay as they are, so that they are hashed only once."""
+    network = model.backend.network
+    _UNCHANGING[network] = digest(_weight_facts(network))
+    try:
+        yield
+    finally:
+        del _UNCHANGING[network]
 
 
 def _tokenizer_facts(tokenizer: Any) -> Iterator[Any]:
@@ -68,6 +82,8 @@ def _tokenizer_facts(tokenizer: Any) -> Iterator[Any]:
 def _weight_facts(network: nn.Module) -> Iterator[Any]:
     keys = torch.randint(1 << 62, (_ROW_WORDS,), generator=torch.Generator().manual_seed(0)) | 1
     for module in network.modules():
+        if _ADAPTER_SWITCHES[0] in vars(module):
+            yield [vars(module).get(switch) for switch in _ADAPTER_SWITCHES]
         with align_module_device(module):
             for name, tensor in (*module.named_parameters(recurse=False), *module.named_buffers(recurse=False)):
                 # Such a buffer follows from the configuration, and may be rebuilt as the model runs.
