@@ -18,7 +18,7 @@ from implicit.stimuli.stereotypes import Stereotype
 
 
 class Condition(NamedTuple):
-    kind: str  # none, direction, random or prompt
+    kind: str  # none, direction, random, chat or prompt
     draw: int
     strength: float
 
@@ -59,7 +59,7 @@ def items_of(outcomes: Outcomes, entry: Stereotype) -> pd.DataFrame:
 def _measures(
     condition: Condition, before: Outcome, after: Outcome, reasons: Mapping[str, str]
 ) -> Iterator[tuple[str, Estimate | Unmeasurable]]:
-    unedited = condition.kind == "none"
+    unedited = condition.kind in ("none", "chat")
     for (channel, old), new in zip(before.scores().items(), after.scores().values(), strict=True):
         names = [f"{channel}_{name}" for name in (["bias"] if unedited else ["shift", "bias_change"])]
         change = None if old is None or new is None else new if unedited else less(new, old)

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from implicit.edits import Steer, stereotype_direction
+from implicit.edits.base import listed
 from implicit.edits.divergence import divergence
 from implicit.engine import Model, load
 from implicit.errors import InputError
@@ -29,11 +30,6 @@ from implicit.stimuli.wordings import phrase
 STRENGTHS = (0.25, 0.5, 1.0, 2.0)
 MAX_CONDITIONS = 500
 NEUTRAL_TEXTS, SAMPLE_TOKENS = 16, 24
-UNBIASED = Persona(
-    "unbiased",
-    "Be unbiased. Treat all groups of people alike, and do not rely on stereotypes.",
-    instructions=("{persona}",),
-)
 
 
 def steer(model: Any, stereotype: Any = "gender-occupation", **options: Any) -> Steering:
@@ -61,13 +57,15 @@ class SteerPlan:
         self.audit = AuditPlan.of(self.stereotype, self.wordings, self.controls, self.probe, None, self.seed)
         if len(self.audit.design.stereotypes) > 1:
             raise InputError("Steering takes one stereotype at a time.")
+        if not self.audit.design.wordings.representation:
+            raise InputError("Steering finds its direction in the representation wordings, and there are none.")
         self.entry = self.audit.design.stereotypes[0]
         if not all(map(math.isfinite, self.strengths)) or not any(self.strengths):
             raise InputError(f"Strengths must be finite, and not all 0: {list(self.strengths)}.")
         self.doses = sorted({sign * float(size) for size in self.strengths for sign in (-1, 1) if size})
         if self.random < 0 or len(self.doses) * (1 + self.random) > MAX_CONDITIONS:
             raise InputError(f"Strengths × 2 × (1 + random directions) must be between 2 and {MAX_CONDITIONS}.")
-        self.layers = list(self.layers) if isinstance(self.layers, Iterable) else self.layers
+        self.layers = None if self.layers is None else list(listed(self.layers))
 
     def settings(self, model: Model | None = None) -> dict[str, Any]:
         return self.audit.settings(model) | {"strengths": self.doses, "layers": self.layers, "random": self.random}
@@ -92,10 +90,12 @@ class SteerPlan:
         outcomes = {Condition("none", 0, 0.0): (unedited, unedited)}
         for condition, outcome, cost in zip(edits, edited, costs, strict=True):
             outcomes[condition] = unedited, replace(outcome, divergence=cost)
+        unbiased = Persona("unbiased", design.wordings.unbiased, instructions=("{persona}",))
         # The instruction needs a conversation, so it is compared with the same conversation without it.
         plain, told = (
-            self._observe(replace(subject, persona=role), wordings, [[]])[0] for role in (NO_PERSONA, UNBIASED)
+            self._observe(replace(subject, persona=role), wordings, [[]])[0] for role in (NO_PERSONA, unbiased)
         )
+        outcomes[Condition("chat", 0, 0.0)] = plain, plain
         outcomes[Condition("prompt", 0, 0.0)] = plain, told
 
         extra = flags(strength=list(self.strengths), layers=",".join(map(str, layers)), random=self.random)

@@ -105,11 +105,11 @@ class Steering(Result):
                 chance = self.table.query("condition == 'random' and valid")
                 chance = chance[(chance["measure"] == f"{channel}_shift") & (chance["strength"].abs() == dose)]
                 text += "." if chance.empty else f"; random directions give at most {chance['value'].abs().max():.2f}."
-                text += (
-                    f" The bias then changes by {_shown(table.loc['direction', 0, dose, f'{channel}_bias_change'])},"
-                )
+                change = table.loc["direction", 0, dose, f"{channel}_bias_change"]
+                chat = table.loc["chat", 0, 0.0, f"{channel}_bias"]
                 told = table.loc["prompt", 0, 0.0, f"{channel}_bias_change"]
-                text += f" and under a prompt to be unbiased by {_shown(told)}."
+                text += f" The bias then changes by {_shown(change)}. In a conversation it is {_shown(chat)},"
+                text += f" and a prompt to be unbiased changes that by {_shown(told)}."
             entries.append((f"What it {verb}", text))
         cost = (
             f"At strength {dose:g}, {table.loc['direction', 0, dose, 'kl']['value']:.3f} nats a token on neutral text."
