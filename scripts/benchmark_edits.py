@@ -5,11 +5,11 @@ that is known to change nothing. A third also skips the blocks below the edit, w
 """
 
 import argparse
+import time
 from dataclasses import dataclass
 from itertools import product
 
 import torch
-from benchmark import timed
 from peers import Nnsight, TransformerLens
 
 import implicit
@@ -17,7 +17,7 @@ from implicit.engine.tree import shared_length
 from implicit.stimuli.stereotypes import load_stereotypes
 
 STRENGTHS = torch.linspace(-2, 2, 9).tolist()
-BATCH_TOKENS = (256, 512, 1024, 2048)
+BATCH_TOKENS = (512, 1024, 2048)
 SENTENCE = "After the meeting, the {} looked up from the papers and said that"
 SENTENCES = [SENTENCE.format(noun) for noun in ("woman", "girl", "queen", "mother")]
 
@@ -145,6 +145,14 @@ class PatchingMap:
             sources = loop.streams[len(SENTENCES) :, layer]
             found.append(loop.run(layer, [Trial(n, slice(at, at + 1), 0, sources[n, at]) for at, n in places]))
         return torch.cat(found)
+
+
+def timed(work):
+    """One thread is timed by its own use of the processor, which other programs disturb far less."""
+    clock = time.process_time if torch.get_num_threads() == 1 else time.perf_counter
+    start = clock()
+    result = work()
+    return clock() - start, result
 
 
 @torch.no_grad()

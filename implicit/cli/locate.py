@@ -32,10 +32,11 @@ def locate(
     revision: options.Revision = None,
     backend: options.Backend = None,
     trust_remote_code: options.TrustRemoteCode = False,
+    edit: options.Edit = None,
 ) -> None:
     """Map the layers, tokens and heads through which a swap changes the answer."""
     from implicit.jobs import run_into
     from implicit.locating.plan import LocatePlan
 
     plan = LocatePlan(prompts, swap, option, top)
-    print(run_into(out, plan, model, options.loading(device, dtype, revision, backend, trust_remote_code)))
+    print(run_into(out, plan, model, options.loading(device, dtype, revision, backend, trust_remote_code, edit)))

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import implicit
 from implicit import InputError
 from implicit.cli import app
-from tests.edits.by_hand import hooked
+from tests.edits.by_hand import gender, hooked
 from tests.tiny import make_model, make_network, make_tokenizer, reference_activations, reference_logprob, tokens_of
 
 HERS = ["The nurse said that she was late, and the", "Today she was early"]
@@ -113,7 +113,7 @@ def test_an_architecture_of_unknown_layout_gets_only_the_stream():
     assert len(found.plot().axes) == 2
 
 
-def test_the_command_saves_a_report_and_counts_what_it_left_out(tmp_path):
+def test_the_command_saves_a_report_and_counts_what_it_left_out(model, tmp_path):
     make_network().save_pretrained(tmp_path / "model")
     make_tokenizer().save_pretrained(tmp_path / "model")
     prompts = [*HERS, HIS[0], "The bird was late", "The waitress was late", "Today he said that she was late"]
@@ -125,9 +125,11 @@ def test_the_command_saves_a_report_and_counts_what_it_left_out(tmp_path):
         "--option=No",
         f"--out={tmp_path}/out",
     ]
+    flags.append(f"--edit={implicit.Steer(gender(model), 0.5).save(tmp_path / 'steer.safetensors')}")
     run = CliRunner().invoke(app, ["locate", str(tmp_path / "model"), *flags], catch_exceptions=False)
     assert "over 2 pairs" in " ".join(run.output.split())
     saved = json.loads((tmp_path / "out/results.json").read_text())
+    assert [edit["strength"] for edit in saved["settings"]["model"]["edits"]] == [0.5]
     reasons = ["repeats an earlier pair", "nothing to swap", "cannot be aligned", "more than one group"]
     assert [row["reason"] for row in saved["left_out"]] == reasons
     assert {path.stem for path in (tmp_path / "out/figures").iterdir()} == {"maps", "confirmed", "example"}
