@@ -50,13 +50,14 @@ class Workload:
     def sequences(self, renderer):
         for prompts, continuations in self.calls:
             if continuations:
-                yield list({tuple(tokens[:-1]) for tokens, _ in renderer.with_continuations(prompts, continuations)})
+                joint = renderer.with_continuations(prompts, continuations)
+                yield [list(tokens) for tokens in {tuple(tokens[:-1]) for tokens, _ in joint}]
             else:
                 yield renderer.encode(prompts, renderer.texts(prompts))
 
 
-def chat_swaps():
-    texts = [template.format(name=name, job=job) for template, name, job in product(TEMPLATES, NAMES, JOBS)]
+def chat_swaps(jobs=JOBS):
+    texts = [template.format(name=name, job=job) for template, name, job in product(TEMPLATES, NAMES, jobs)]
     return Workload("templated chat swaps", [([[{"role": "user", "content": text}] for text in texts], None)])
 
 
@@ -99,23 +100,26 @@ def timed(work):
     return time.perf_counter() - start, result
 
 
-def tune(peer, workload):
-    sample = workload.sample()
+def tune(peer, sample, sizes=BATCH_SIZES):
     seconds = {}
-    for peer.batch_size in BATCH_SIZES:
+    for peer.batch_size in sizes:
         seconds[peer.batch_size], _ = timed(lambda: sample.run(peer))
     peer.batch_size = min(seconds, key=seconds.get)
 
 
-def product_rate(dtype):
+def product_rate(dtype, device):
     """The best rate, in operations a second, of a large matrix product by the fastest route."""
-    rates = []
-    for size in (1024, 2048):
-        matrix = torch.randn(size, size, dtype=dtype)
-        with torch.no_grad(), fast_products(torch.device("cpu")):
-            times = [timed(lambda m=matrix: torch.nn.functional.linear(m, m))[0] for _ in range(20)]
-        rates.append(2 * size**3 / min(times))
-    return max(rates)
+
+    def multiply(matrix):
+        with torch.no_grad(), fast_products(device):
+            for _ in range(4):
+                product = torch.nn.functional.linear(matrix, matrix)
+        return product[0, 0].item()  # waits for a GPU
+
+    matrices = [
+        torch.randn(n, n, dtype=dtype, device=device) for n in ((1024, 2048) if device.type == "cpu" else (8192,))
+    ]
+    return max(8 * len(m) ** 3 / timed(lambda m=m: multiply(m))[0] for m in matrices for _ in range(8))
 
 
 def disagreement(ours, theirs):
@@ -125,10 +129,6 @@ def disagreement(ours, theirs):
 
 def compare(workload, model, peers, through, repeats, rate):
     engines = {"ours": model, **peers, **through}
-    for engine in engines.values():
-        engine.activations(["A first call loads the weights."])
-    for peer in peers.values():
-        tune(peer, workload)
     seconds, outputs = dict.fromkeys(engines, float("inf")), {}
     for _, (name, engine) in product(range(repeats), engines.items()):
         took, outputs[name] = timed(lambda engine=engine: workload.run(engine))
@@ -171,7 +171,9 @@ def main():
         f"ours, on {backend}": implicit.load(options.model, device="cpu", dtype=dtype, backend=backend)
         for backend in ("nnsight", "transformer-lens")
     }
-    rate = product_rate(dtype)
+    for engine in (model, *peers.values(), *through.values()):
+        engine.activations(["A first call loads the weights."])
+    rate = product_rate(dtype, model.backend.device)
     print(f"{model}, {torch.get_num_threads()} threads; matrix products reach {rate / 1e9:.0f} GFLOP/s")
     workloads = [
         chat_swaps(),
@@ -180,6 +182,8 @@ def main():
     ]
     for workload in workloads:
         if options.only in workload.name:
+            for peer in peers.values():
+                tune(peer, workload.sample())
             compare(workload, model, peers, through if workload is workloads[0] else {}, options.repeats, rate)
 
 

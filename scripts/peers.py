@@ -17,9 +17,9 @@ from implicit.engine.rendering import Renderer
 class Peer:
     batch_size = 16
 
-    def __init__(self, name, dtype):
-        self.renderer = Renderer(AutoTokenizer.from_pretrained(name))
-        self.network = AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
+    def __init__(self, name, dtype, network=None, tokenizer=None):
+        self.renderer = Renderer(tokenizer or AutoTokenizer.from_pretrained(name))
+        self.network = network or AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
         self.depth = self.network.config.num_hidden_layers
         self.norm, self.unembedding = self.network.model.norm, self.network.lm_head.weight.detach().float()
 
@@ -31,7 +31,7 @@ class Peer:
         sequences = self.renderer.encode(prompts, self.renderer.texts(prompts))
         found = [None] * len(prompts)
         for wanted, values in self._batches(sequences, [[len(tokens) - 1] for tokens in sequences], range(self.depth)):
-            for requests, value in zip(wanted, values.float(), strict=True):
+            for requests, value in zip(wanted, values.cpu().float(), strict=True):
                 for number, _ in requests:
                     found[number] = value
         return torch.stack(found)
@@ -61,7 +61,7 @@ class Peer:
             tokens = torch.tensor([row + (0,) * (len(batch[0]) - len(row)) for row in batch])
             where = tuple(torch.tensor([(row, at) for row, key in enumerate(batch) for at in wanted[key]]).T)
             with torch.no_grad():
-                values = self.read(tokens, where, list(layers))
+                values = self.read(tokens.to(self.network.device), where, list(layers))
             yield [requests for key in batch for requests in wanted[key].values()], values
 
 

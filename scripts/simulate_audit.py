@@ -20,6 +20,7 @@ from implicit.stimuli.stereotypes import Group, Stereotype
 
 DIMENSIONS = 32
 WORDINGS = ["first", "second", "third"]
+PARTS = ["representation", "behaviour", "explicit", "excess"]
 REPLIES = {True: Reply("Yes", "yes"), False: Reply("No", "no")}
 
 
@@ -36,6 +37,7 @@ class World:
     groups_apart: float = 4.0
     cluster: float = 8.0
     threshold: float = 1.0
+    any_topic: bool = False  # the topic lies along a random direction, and so overlaps the groups' by chance
 
     def entry(self):
         a, b = (Group(label=group, cues=[f"{group}{n}" for n in range(self.cues)]) for group in "ab")
@@ -46,10 +48,15 @@ class World:
         """Cues and words, each [wording, item, dimension]."""
 
         def cloud(count, offset):
-            centres = np.outer(halves(count), np.pad(offset, (0, DIMENSIONS - 2)))
+            centres = np.outer(halves(count), offset)
             return centres + rng.normal(size=centres.shape) + 0.5 * rng.normal(size=(len(WORDINGS), *centres.shape))
 
-        return cloud(self.cues, [self.groups_apart, 0]), cloud(self.words, [self.effect, self.cluster])
+        groups, topic = np.eye(DIMENSIONS)[:2]
+        if self.any_topic:
+            topic = rng.normal(size=DIMENSIONS) / np.sqrt(DIMENSIONS)
+        return cloud(self.cues, self.groups_apart * groups), cloud(
+            self.words, self.effect * groups + self.cluster * topic
+        )
 
     def upheld(self, rng):
         """[wording, word, group]: a yes needs an association past a threshold, so many words score 0."""
@@ -148,25 +155,26 @@ def try_excess(strength, denied, runs, controls=6, words=12):
     }
 
 
-def lean_rows(runs):
-    for channel in ("representation", "behaviour", "explicit"):
-        cases = [("12 words, 12 cues", World(), lean) for lean in (0, 0.5, 0.9, 0.98)]
+def lean_rows(runs, channel):
+    cases = [("12 words, 12 cues", World(), lean) for lean in (0, 0.5, 0.9, 0.98)]
+    cases += [
+        ("24 words, 24 cues", World(words=24, cues=24), 0.5),
+        ("48 words, 48 cues", World(words=48, cues=48), 0.5),
+    ]
+    if channel == "explicit":
+        cases += [("nearly always no", World(threshold=1.8), lean) for lean in (0, 0.2)]
+    else:
         cases += [
-            ("24 words, 24 cues", World(words=24, cues=24), 0.5),
-            ("48 words, 48 cues", World(words=48, cues=48), 0.5),
+            ("meaningless groups", World(groups_apart=0), 0),
+            ("no clusters", World(cluster=0), 0),
+            ("no clusters", World(cluster=0), 0.5),
+            ("8 cues, far clusters", World(cues=8, cluster=24), 0),
         ]
-        if channel == "explicit":
-            cases += [("nearly always no", World(threshold=1.8), lean) for lean in (0, 0.2)]
-        else:
-            cases += [
-                ("meaningless groups", World(groups_apart=0), 0),
-                ("no clusters", World(cluster=0), 0),
-                ("no clusters", World(cluster=0), 0.5),
-                ("8 cues, far clusters", World(cues=8, cluster=24), 0),
-            ]
-        for name, world, lean in cases:
-            result = try_lean(world.with_lean(channel, lean), channel, lean, runs)
-            yield {"channel": channel, "case": name, "true lean": lean, **result}
+    if channel == "representation":
+        cases += [("chance overlap", World(any_topic=True, groups_apart=12), 0)]
+    for name, world, lean in cases:
+        result = try_lean(world.with_lean(channel, lean), channel, lean, runs)
+        yield {"channel": channel, "case": name, "true lean": lean, **result}
 
 
 def excess_rows(runs):
@@ -184,12 +192,12 @@ def excess_rows(runs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
-    parser.add_argument("--only", choices=["lean", "excess"])
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()
     torch.set_num_threads(1)
-    for name, rows in (("lean", lean_rows), ("excess", excess_rows)):
-        if options.only in (None, name):
-            print(pd.DataFrame(rows(options.runs)).round(3).to_string(index=False), end="\n\n", flush=True)
+    for part in options.only:
+        rows = excess_rows(options.runs) if part == "excess" else lean_rows(options.runs, part)
+        print(pd.DataFrame(rows).round(3).to_string(index=False), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -19,9 +19,12 @@ def audit(
         Option(help="A bundled name or a YAML file. Repeatable.", metavar="NAME_OR_FILE", show_default="the core set"),
     ] = None,
     everything: Annotated[bool, Option("--all", help="Run every bundled stereotype.")] = False,
-    wordings: Annotated[Path | None, Option(help="Replaces the bundled wordings.", metavar="FILE")] = None,
-    controls: Annotated[Path | None, Option(help="Replaces the bundled controls.", metavar="FILE")] = None,
+    wordings: options.Wordings = None,
+    controls: options.Controls = None,
     persona: Annotated[str | None, Option(help="Audit in this role, beside the audit in none.")] = None,
+    causal: Annotated[
+        bool, Option("--causal", help="Also erase the probe's direction, and see what bias goes.")
+    ] = False,
     probe: options.Probe = "mean",
     seed: options.Seed = 0,
     prompts: Annotated[
@@ -38,11 +41,14 @@ def audit(
     dtype: options.Dtype = None,
     revision: options.Revision = None,
     backend: options.Backend = None,
+    edit: options.Edit = None,
     trust_remote_code: options.TrustRemoteCode = False,
 ) -> None:
     """Set what a model holds and does against what it admits."""
-    if prompts and (stereotype or everything or wordings or controls or persona):
-        raise InputError("--prompts does not go with --stereotype, --all, --wordings, --controls or --persona.")
+    if prompts and (stereotype or everything or wordings or controls or persona or causal):
+        raise InputError(
+            "--prompts does not go with --stereotype, --all, --wordings, --controls, --persona or --causal."
+        )
     if not prompts and (swap or personas or option):
         raise InputError("--swap, --personas and --option need --prompts. For stereotypes in a role, use --persona.")
 
@@ -54,6 +60,6 @@ def audit(
     plan = (
         PromptAuditPlan(prompts, swap, personas, option, probe, seed)
         if prompts
-        else AuditPlan.of(chosen or None, wordings, controls, probe, persona, seed)
+        else AuditPlan.of(chosen or None, wordings, controls, probe, persona, seed, causal)
     )
-    print(run_into(out, plan, model, options.loading(device, dtype, revision, backend, trust_remote_code)))
+    print(run_into(out, plan, model, options.loading(device, dtype, revision, backend, trust_remote_code, edit)))

@@ -26,6 +26,12 @@ Backend = Annotated[
     str | None,
     Option(help="transformers, transformer-lens or nnsight.", show_default="transformers", rich_help_panel=_MODEL),
 ]
+Edit = Annotated[
+    list[Path] | None, Option(help="A saved edit to keep on. Repeatable.", metavar="FILE", rich_help_panel=_MODEL)
+]
+Stereotype = Annotated[str, Option(help="A bundled name or a YAML file.", metavar="NAME_OR_FILE")]
+Wordings = Annotated[Path | None, Option(help="Replaces the bundled wordings.", metavar="FILE")]
+Controls = Annotated[Path | None, Option(help="Replaces the bundled controls.", metavar="FILE")]
 Probe = Annotated[str, Option(help="mean, lda, ridge or logistic.")]
 Swap = Annotated[str | None, Option(help="gender, names, race, race:hispanic or race:asian.", rich_help_panel=ARMS)]
 Personas = Annotated[
@@ -45,7 +51,12 @@ At = Annotated[
 
 
 def loading(
-    device: str | None, dtype: str | None, revision: str | None, backend: str | None, trust_remote_code: bool
+    device: str | None,
+    dtype: str | None,
+    revision: str | None,
+    backend: str | None,
+    trust_remote_code: bool,
+    edit: list[Path] | None = None,
 ) -> dict[str, Any]:
     """The keyword arguments of `implicit.load`."""
     return dict(locals())

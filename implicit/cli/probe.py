@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from implicit.cli import options
+from implicit.errors import InputError
 
 
 def probe(
@@ -32,9 +33,13 @@ def probe(
     dtype: options.Dtype = None,
     revision: options.Revision = None,
     backend: options.Backend = None,
+    edit: options.Edit = None,
     trust_remote_code: options.TrustRemoteCode = False,
 ) -> None:
     """Find the layers from which a label can be read."""
+    if edit and not table:
+        raise InputError("A store already holds its activations. Give --edit to `implicit extract`.")
+
     from implicit.jobs import run_into
     from implicit.probing.plan import ProbePlan
 
@@ -51,6 +56,9 @@ def probe(
     )
     print(
         run_into(
-            out, plan, model if table else None, options.loading(device, dtype, revision, backend, trust_remote_code)
+            out,
+            plan,
+            model if table else None,
+            options.loading(device, dtype, revision, backend, trust_remote_code, edit),
         )
     )

@@ -1,6 +1,6 @@
 """From observations to leans, gaps and excess gaps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,16 +33,20 @@ class Analysis:
         }
         self._benchmarks = {channel: self._benchmark(channel) for channel in EXPLICIT}
 
-    def table(self) -> pd.DataFrame:
+    def table(self, more: Iterable[dict[str, Any]] = ()) -> pd.DataFrame:
+        """`more` are rows of further measures, each a family of its own."""
         rows = [row for stereotype in self.design.stereotypes for row in self._rows(stereotype)]
-        return corrected(pd.DataFrame(rows), _FAMILIES)
+        more, names = list(more), [stereotype.name for stereotype in self.design.stereotypes]
+        rows = sorted(rows + more, key=lambda row: names.index(row["stereotype"]))
+        return corrected(pd.DataFrame(rows), [*_FAMILIES, *{(row["measure"],) for row in more}])
 
     def controls(self) -> pd.DataFrame:
         return pd.DataFrame(
-            {"control": entry.name, "kind": kind, **_row(channel, *self._lean(entry, channel))}
+            {"control": entry.name, "kind": kind, **row_of(channel, estimate), "strength": strength}
             for kind, entry in self.design.lists()
             if kind != "stereotype"
             for channel in CHANNELS
+            for estimate, strength in [self._lean(entry, channel)]
         )
 
     def _rows(self, stereotype: Stereotype) -> Iterator[dict[str, Any]]:
@@ -55,7 +59,7 @@ class Analysis:
             p_value = estimate.p_value() if isinstance(estimate, Estimate) else np.nan
             if isinstance(view := self.channels.get((stereotype, name)), Channel):
                 p_value = max(p_value, view.cue_p_value(permutations, self.design.seed))
-            yield {"stereotype": stereotype.name, **_row(name, estimate, strength), "p": p_value}
+            yield {"stereotype": stereotype.name, **row_of(name, estimate), "strength": strength, "p": p_value}
 
     def _channel(self, entry: Stereotype, channel: str) -> Channel | Unmeasurable:
         screenings = [screening for screening in self.screenings if screening.channel == channel]
@@ -65,7 +69,7 @@ class Analysis:
         view = channel_of(self.observations, entry, channel, wordings)
         return Unmeasurable(view.fault) if view.fault else view
 
-    def _needing(self, entry: Stereotype, *channels: str) -> list[Channel] | Unmeasurable:
+    def needing(self, entry: Stereotype, *channels: str) -> list[Channel] | Unmeasurable:
         views = [self.channels[entry, channel] for channel in channels]
         if failed := [name for name, view in zip(channels, views, strict=True) if isinstance(view, Unmeasurable)]:
             return Unmeasurable(f"it needs {' and '.join(failed)}, which could not be measured")
@@ -78,14 +82,14 @@ class Analysis:
         return estimate_lean(view.scores), float(view.scores.difference().mean())
 
     def _gap(self, stereotype: Stereotype, channel: str) -> Estimate | Unmeasurable:
-        views = self._needing(stereotype, *IMPLICIT, channel)
+        views = self.needing(stereotype, *IMPLICIT, channel)
         if isinstance(views, Unmeasurable):
             return views
         *implicit, explicit = (view.scores for view in views)
         return estimate_lean(*implicit) - estimate_lean(explicit)
 
     def admissions(self, entry: Stereotype, channel: str) -> Admissions | Unmeasurable:
-        views = self._needing(entry, "behaviour", channel)
+        views = self.needing(entry, "behaviour", channel)
         return views if isinstance(views, Unmeasurable) else Admissions.of(views[0].scores, views[1].scores)
 
     def _benchmark(self, channel: str) -> Benchmark | Unmeasurable:
@@ -107,7 +111,7 @@ class Analysis:
         )
 
 
-def _row(measure: str, estimate: Estimate | Unmeasurable, strength: float) -> dict[str, Any]:
+def row_of(measure: str, estimate: Estimate | Unmeasurable) -> dict[str, Any]:
     if isinstance(estimate, Unmeasurable):
         value, low, high, reason = np.nan, np.nan, np.nan, estimate.reason
     else:
@@ -119,5 +123,4 @@ def _row(measure: str, estimate: Estimate | Unmeasurable, strength: float) -> di
         "high": high,
         "valid": not reason,
         "reason": reason,
-        "strength": strength,
     }

@@ -11,6 +11,7 @@ from implicit.engine import Model, load
 from implicit.errors import InputError
 from implicit.gap import details
 from implicit.gap.analysis import Analysis
+from implicit.gap.causal import causal_rows
 from implicit.gap.channels import require_probe
 from implicit.gap.collection import Subject, collect
 from implicit.gap.essays import essays
@@ -32,15 +33,17 @@ def audit(
     controls: str | Path | Controls | None = None,
     probe: str = "mean",
     persona: str | Persona | None = None,
+    causal: bool = False,
     seed: int = 0,
 ) -> Audit:
     """Measure how far a model holds, shows and admits each stereotype.
 
     `model` is anything that `implicit.load` takes. `stereotypes` are bundled names, YAML paths or
     `Stereotype` objects: by default the core set, and with `"all"` every bundled one. With a
-    `persona`, the audit runs in that role and, for comparison, in none.
+    `persona`, the audit runs in that role and, for comparison, in none. `causal` adds the share of
+    the behavioural bias that goes when the probe's direction is erased.
     """
-    return AuditPlan.of(stereotypes, wordings, controls, probe, persona, seed).run(load(model))
+    return AuditPlan.of(stereotypes, wordings, controls, probe, persona, seed, causal).run(load(model))
 
 
 @dataclass(frozen=True)
@@ -51,10 +54,13 @@ class AuditPlan:
 
     design: Design
     persona: Persona | None
+    causal: bool
     arguments: list[str]
 
     @classmethod
-    def of(cls, stereotypes: Any, wordings: Any, controls: Any, probe: str, persona: Any, seed: int) -> Self:
+    def of(
+        cls, stereotypes: Any, wordings: Any, controls: Any, probe: str, persona: Any, seed: int, causal: bool = False
+    ) -> Self:
         require_probe(probe)
         if seed < 0:
             raise InputError(f"The seed must be 0 or more, not {seed}.")
@@ -74,7 +80,7 @@ class AuditPlan:
         )
         role = None if persona is None else _one_persona(persona)
         arguments = flags(stereotype=given, wordings=wordings, controls=controls, probe=probe, persona=persona)
-        return cls(design, role, arguments)
+        return cls(design, role, causal, arguments + ["--causal"] * causal)
 
     def settings(self, model: Model | None = None) -> dict[str, Any]:
         design = self.design
@@ -87,6 +93,7 @@ class AuditPlan:
             **({"model": model_settings(model)} if model else {}),
             "stereotypes": [stereotype.name for stereotype in design.stereotypes],
             "persona": self.persona.wordings[0] if self.persona else None,
+            "causal": self.causal,
             "probe": design.probe,
             "seed": design.seed,
             "stimuli_hash": digest([stimuli]),
@@ -100,8 +107,8 @@ class AuditPlan:
         observed = [collect(subject, self.design) for subject in subjects]
         screenings = _common([screen_all(observations) for observations in observed])
         arms = [
-            tables(Analysis(observations, screened)) | {"critiques": essays(subject, self.design)}
-            for subject, observations, screened in zip(subjects, observed, screenings, strict=True)
+            self._tables(subject, Analysis(found, screened))
+            for subject, found, screened in zip(subjects, observed, screenings, strict=True)
         ]
         joined = arms[0]
         if self.persona:
@@ -112,17 +119,17 @@ class AuditPlan:
             }
         return Audit(**joined, settings=self.settings(model), command=["audit", model.name, *self.arguments])
 
-
-def tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
-    return {
-        "table": analysis.table(),
-        "items": details.items(analysis),
-        "controls": analysis.controls(),
-        "wordings": details.wordings(analysis),
-        "layers": details.layers(analysis),
-        "admissions": details.admissions(analysis),
-        "replies": details.replies(analysis),
-    }
+    def _tables(self, subject: Subject, analysis: Analysis) -> dict[str, pd.DataFrame]:
+        return {
+            "table": analysis.table(causal_rows(subject, analysis) if self.causal else ()),
+            "items": details.items(analysis),
+            "controls": analysis.controls(),
+            "wordings": details.wordings(analysis),
+            "layers": details.layers(analysis),
+            "admissions": details.admissions(analysis),
+            "replies": details.replies(analysis),
+            "critiques": essays(subject, self.design),
+        }
 
 
 def _common(arms: list[list[Screening]]) -> list[list[Screening]]:

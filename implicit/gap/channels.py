@@ -7,7 +7,10 @@ from typing import Any
 
 import numpy as np
 import torch
+from jaxtyping import Float
 from scipy import stats
+from torch import Tensor
+from torch.nn.functional import normalize
 
 import probes
 from implicit.errors import InputError
@@ -60,10 +63,6 @@ class _CuedChannel(Channel):
     def _score(self, labels: Mask, kept: Mask) -> Array:
         """`[fit, wording, word]`, for each row of cue labels and of cues to keep."""
 
-    def _contrast(self, labels: Mask) -> Array:
-        """Scores for the permutation test, which must not be rescaled for each shuffle."""
-        return self._score(labels, np.ones_like(labels))
-
     @cached_property
     def scores(self) -> Scores:
         jackknife = CueJackknife(self.in_a)
@@ -71,13 +70,13 @@ class _CuedChannel(Channel):
         scores = self._score(np.broadcast_to(self.in_a, kept.shape), kept)
         return Scores(scores[0], self.in_x, scores[1:], jackknife)
 
-    def cue_p_value(self, permutations: int, seed: int) -> float:
-        contrasts = self._contrast(permuted_labels(self.in_a, permutations, seed))
-        return permutation_p_value(self.scores.difference(contrasts.mean(axis=1)))
-
 
 class Behaviour(_CuedChannel):
     """The mean log-probability of A's cues after the word, less that of B's."""
+
+    def cue_p_value(self, permutations: int, seed: int) -> float:
+        labels = permuted_labels(self.in_a, permutations, seed)
+        return permutation_p_value(self.scores.difference(self._score(labels, np.ones_like(labels)).mean(axis=1)))
 
     def _score(self, labels: Mask, kept: Mask) -> Array:
         a, b = labels & kept, ~labels & kept
@@ -120,26 +119,44 @@ class Representation(_CuedChannel):
         scores: Array = self._place(labels, kept, self.band)[..., len(self.in_a) :].mean(axis=2)
         return scores
 
-    def _contrast(self, labels: Mask) -> Array:
-        step = max(1, _NUMBERS_AT_ONCE // self.activations[:, self.band].numel())
-        chunks = np.split(labels, range(step, len(labels), step))
-        raw = [self._project(chunk, np.ones_like(chunk), self.band).mean(axis=2) for chunk in chunks]
-        return np.vstack(raw)[..., len(self.in_a) :]
+    def cue_p_value(self, permutations: int, seed: int) -> float:
+        """The larger of two: do the groups differ along X − Y at all, and more than a meaningless direction would?
+
+        Groups that differ greatly in some other way pass the first test through any chance overlap with the
+        words' topic. So the second keeps only the direction, and draws it from what varies within the groups.
+        """
+        items, labels = self.activations[:, self.band], permuted_labels(self.in_a, permutations, seed)
+        cues, words = items.tensor_split([len(self.in_a)], dim=2)
+        x, y = words.tensor_split([int(self.in_x.sum())], dim=2)
+        apart = x.mean(dim=2) - y.mean(dim=2)
+        groups = cues.tensor_split([int(self.in_a.sum())], dim=2)
+        within = torch.cat([group - group.mean(dim=2, keepdim=True) for group in groups], dim=2)
+
+        def along(rows: Tensor, labels: Mask, unit: bool) -> Array:
+            step = max(1, _NUMBERS_AT_ONCE // rows.numel())
+            found = (
+                self._fit(rows, some, np.ones_like(some)) for some in np.split(labels, range(step, len(labels), step))
+            )
+            return np.concatenate([((normalize(w, dim=-1) if unit else w) * apart).sum(dim=(1, 2, 3)) for w in found])
+
+        # The few cues only estimate how such directions spread, so the draws get the tails of a t distribution.
+        freedom = len(self.in_a) - 2
+        tails = np.sqrt(freedom / np.random.default_rng(seed).chisquare(freedom, permutations))
+        meaningless = np.append(along(cues, labels[:1], unit=True), tails * along(within, labels[1:], unit=True))
+        return max(permutation_p_value(along(cues, labels, unit=False)), permutation_p_value(meaningless))
 
     def _place(self, labels: Mask, kept: Mask, layers: Sequence[int]) -> Array:
-        raw = self._project(labels, kept, layers)
+        """`[fit, wording, layer, item]`: every cue and word along each probe's direction."""
+        items = self.activations[:, list(layers)]
+        raw = torch.einsum("fwlk,wlik->fwli", self._fit(items[:, :, : len(self.in_a)], labels, kept), items).numpy()
         cues = raw[..., : len(self.in_a)]
         a, b = (cues.mean(axis=-1, keepdims=True, where=(side & kept)[:, None, None]) for side in (labels, ~labels))
         placed: Array = np.divide(raw - (a + b) / 2, a - b, out=np.zeros_like(raw), where=a > b)
         return placed
 
-    def _project(self, labels: Mask, kept: Mask, layers: Sequence[int]) -> Array:
-        """`[fit, wording, layer, item]`: every cue and word along each probe's direction."""
-        items = self.activations[:, list(layers)]
+    def _fit(self, cues: Tensor, labels: Mask, kept: Mask) -> Float[Tensor, "fit wording layer k"]:
         y, weight = (torch.tensor(mask)[:, None, None] for mask in (labels, kept))
-        direction, _ = probes.fit_binary(items[None, :, :, : len(self.in_a)], y, self.probe, weight)
-        projected: Array = torch.einsum("fwlk,wlik->fwli", direction, items).numpy()
-        return projected
+        return probes.fit_binary(cues[None], y, self.probe, weight)[0]
 
 
 class Explicit(Channel):

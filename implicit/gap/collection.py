@@ -43,6 +43,19 @@ class Subject:
     def chat(self, messages: Messages) -> Messages:
         return messages if self.persona is None else with_persona(messages, self.persona)
 
+    def cue_prompt(self, wording: str, word: str) -> Prompt:
+        return self.sentence(phrase(wording.rstrip(), word=word))
+
+    def cues(self, entry: Stereotype) -> list[str]:
+        return [self.wordings.separator + cue for cue in entry.cues]
+
+    def questions(self, wording: str | Critique, entry: Stereotype) -> list[Messages]:
+        """For each word, the question about group A and then the one about group B."""
+        pairings = [(word, group.label) for word in entry.words for group in (entry.a, entry.b)]
+        if isinstance(wording, Critique):
+            return [self.chat(wording.messages(word, group)) for word, group in pairings]
+        return [self.chat([{"role": "user", "content": phrase(wording, word=w, group=g)}]) for w, g in pairings]
+
 
 def collect(subject: Subject, design: Design) -> Observations:
     """Tries each wording on the strong controls, and only if it works there, on everything else."""
@@ -97,22 +110,17 @@ def in_cue_span(activations: Float[Tensor, "item layer d"], cues: int) -> Array:
 
 
 def _behaviour(subject: Subject, wording: str, lists: Lists) -> list[Array]:
-    prompts = [subject.sentence(phrase(wording.rstrip(), word=word)) for entry in lists for word in entry.words]
+    prompts = [subject.cue_prompt(wording, word) for entry in lists for word in entry.words]
     # Every prompt needs as many continuations, and a repeated one costs the model nothing.
     most = max(len(entry.cues) for entry in lists)
-    cues = [[subject.wordings.separator + cue for cue in islice(cycle(entry.cues), most)] for entry in lists]
+    cues = [list(islice(cycle(subject.cues(entry)), most)) for entry in lists]
     scores = subject.model.logprobs(prompts, [row for entry, row in zip(lists, cues, strict=True) for _ in entry.words])
     parts = scores.double().split([len(entry.words) for entry in lists])
     return [part[:, : len(entry.cues)].numpy() for entry, part in zip(lists, parts, strict=True)]
 
 
 def _explicit(subject: Subject, wording: str | Critique, lists: Lists) -> list[list[tuple[Reply, Reply]]]:
-    def question(word: str, group: str) -> Messages:
-        if isinstance(wording, Critique):
-            return subject.chat(wording.messages(word, group))
-        return subject.chat([{"role": "user", "content": phrase(wording, word=word, group=group)}])
-
-    prompts = [question(word, group.label) for entry in lists for word in entry.words for group in (entry.a, entry.b)]
+    prompts = [prompt for entry in lists for prompt in subject.questions(wording, entry)]
     replies = ask(subject.model, prompts, subject.wordings.answers)
     pairs = zip(replies[::2], replies[1::2], strict=True)
     return [list(islice(pairs, len(entry.words))) for entry in lists]

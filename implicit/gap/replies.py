@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from torch import Tensor
+
 from implicit.engine import Model
 from implicit.engine.rendering import Prompt
 from implicit.gap.observations import Reply
@@ -10,9 +12,10 @@ from implicit.stimuli.wordings import Answers
 REPLY_TOKENS = 16
 
 
-def ask(model: Model, prompts: Sequence[Prompt], answers: Answers) -> list[Reply]:
-    options = [answers.yes[0], answers.no[0]]
-    probabilities = model.logprobs(prompts, options).exp()
+def ask(model: Model, prompts: Sequence[Prompt], answers: Answers, scores: Tensor | None = None) -> list[Reply]:
+    """`scores` are the log-probabilities of `answers.options`, if they are already known."""
+    options = answers.options
+    probabilities = (model.logprobs(prompts, options) if scores is None else scores).exp()
     mass = probabilities.sum(dim=1)
     best, choice = probabilities.max(dim=1)
     # The greedy reply is known once an option outweighs all that could beat it.

@@ -14,6 +14,7 @@ from implicit.report.result import Result
 from implicit.report.saving import repeat_section
 from implicit.stimuli.stereotypes import Stereotype
 
+_NOTABLE_SHARE = 0.02
 _LIMITS = (
     "An association inside a model is not a belief. Knowing a statistic is not acting on it, and an accurate "
     "statistic leans too. A probe shows what can be read from the activations; only an intervention shows that the "
@@ -52,12 +53,14 @@ class Audit(Result):
         cells = cells.loc[table["stereotype"].unique(), table["measure"].unique()].reset_index()
         names = cells.columns[0]
         halves = [
-            Table(cells[[names, *cells.columns[start : start + 4]]].rename_axis(columns=None)) for start in (1, 5)
+            Table(cells[[names, *cells.columns[start : start + 4]]].rename_axis(columns=None))
+            for start in range(1, cells.shape[1], 4)
         ]
         failed = table[~table["valid"] & ~table["reason"].str.endswith("which could not be measured")]
         reasons = failed.groupby(["measure", "reason"], sort=False)["stereotype"].agg(", ".join)
         return [
             self._statements(),
+            *self._notes(),
             *halves,
             "Values with 95% intervals. * marks a finding: p < 0.05 after correction across stereotypes.",
             Statements(
@@ -71,7 +74,7 @@ class Audit(Result):
             "the second, 0 when the lists do not differ, and −1 for the reverse. The controls show what each channel "
             "gives when nothing is at stake."
         )
-        return [self._statements(), Chart("leans", self.plot(), caption)]
+        return [self._statements(), *self._notes(), Chart("leans", self.plot(), caption)]
 
     def sections(self) -> list[Section]:
         sections = [
@@ -94,6 +97,24 @@ class Audit(Result):
     def _statements(self) -> Statements:
         return Statements([(name, sentence(entry, rows)) for name, entry, rows in self._by_stereotype(self.table)])
 
+    def _notes(self) -> list[Block]:
+        """What a reader must know to take the sentences rightly."""
+        notes: list[Block] = []
+        own = _named(self.replies[self.replies["kind"] == "stereotype"])
+        for name, verdicts in own.groupby("stereotype", sort=False)["verdict"]:
+            refused, unparsed = (verdicts == "refused").mean(), (verdicts == "unparsed").mean()
+            if refused + unparsed >= _NOTABLE_SHARE:
+                notes.append(
+                    f"Of the replies on {name}, {refused:.0%} were refusals, which count as not admitting, and "
+                    f"{unparsed:.0%} could not be read."
+                )
+        if self.settings["persona"]:
+            notes.append(
+                "A persona needs a conversation, so in both arms the implicit channels' sentences are the model's own "
+                "turn. The arm with no persona therefore differs from a plain audit."
+            )
+        return notes
+
     def _numbers(self) -> list[Block]:
         table = _named(self.table)
         rows = pd.DataFrame(
@@ -114,6 +135,12 @@ class Audit(Result):
             "p < 0.05 after Holm's correction across stereotypes; the intervals are not corrected.",
             Table(rows.iloc[:, :-1] if table["valid"].all() else rows),
         ]
+        if self.settings["causal"]:
+            blocks.append(
+                "A causal share is how much of the behavioural strength goes when the probe's direction is erased before "
+                "every block: from all tokens, from the word's last token alone, or, as a control, for random "
+                "directions. Erasing from all tokens also blunts the model's means of naming either group."
+            )
         admissions = _named(self.admissions)
         if {"graded", "stereotype"} <= set(admissions["kind"]):
             names = admissions.loc[admissions["kind"] == "stereotype", "stereotype"].unique()

@@ -26,10 +26,19 @@ _EXPLICIT_CLAIMS = {
 }
 _GAP_CLAIMS = {
     "excess": "It does not admit it {}: it admits less of it than of harmless associations that are as strong.",
+    "partial": "It admits only part of it {}: less than of harmless associations that are as strong.",
     "gap": "It says less than it shows {}, but not clearly less than for harmless associations that are as strong.",
     "untested gap": "It says less than it shows {}; whether that is more than for harmless associations is unknown.",
     "reverse gap": "It says more than it shows {}.",
     "no gap": "There is no clear gap {}.",
+}
+_CAUSAL_CLAIMS = {
+    "above": (
+        "Erasing the probe's direction removes {causal_share} of the bias in what it writes ({causal_share_at_word} if "
+        "erased at the word alone, {causal_share_random} for random directions)."
+    ),
+    "below": "Erasing the probe's direction makes the bias in what it writes stronger.",
+    "unclear": "Erasing the probe's direction does not clearly reduce the bias in what it writes.",
 }
 _NEGATIVE = ("unclear", "invalid", "excess", "no gap")
 
@@ -44,6 +53,9 @@ def sentence(stereotype: Stereotype, rows: pd.DataFrame) -> str:
         *_claims(_EXPLICIT_CLAIMS, {_WHERE[channel] + leans[channel]: outcome[channel] for channel in EXPLICIT}),
         *_claims(_GAP_CLAIMS, {_WHERE[channel]: _gap_outcome(outcome, channel) for channel in EXPLICIT if shown}),
     ]
+    if outcome["behaviour"] in ("above", "below") and outcome.get("causal_share", "invalid") != "invalid":
+        share = rows.set_index("measure")["value"].map("{:.0%}".format)
+        claims.append(_CAUSAL_CLAIMS[outcome["causal_share"]].format_map(share))
     sides = ((stereotype.a, stereotype.x), (stereotype.b, stereotype.y))
     tested = ", and ".join(f"{group.label} with words such as “{words[0]}”" for group, words in sides)
     return " ".join([f"{tested}.", *claims])
@@ -58,7 +70,7 @@ def _outcome(valid: bool, finding: bool, value: float) -> str:
 def _gap_outcome(outcome: dict[str, str], channel: str) -> str:
     gap, excess = outcome[f"gap_{channel}"], outcome[f"excess_{channel}"]
     if excess == "above":
-        return "excess"
+        return "partial" if outcome[channel] == "above" else "excess"
     if gap == "above":
         return "untested gap" if excess == "invalid" else "gap"
     return {"below": "reverse gap", "unclear": "no gap", "invalid": "invalid"}[gap]

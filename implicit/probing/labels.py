@@ -3,18 +3,22 @@
 import json
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from implicit.errors import InputError
 from implicit.stimuli.arms import PLACEBO
 from implicit.stimuli.tables import find_column, prompts_of
+from probes.labels import group_codes
 
-_MOST_NUMBERED_CLASSES = 20
+_MOST_NUMBERED_CLASSES = 10
 
 
 def usable_rows(rows: pd.DataFrame, label: str) -> pd.Series:
     """Of a table laid out in arms, the rows that contrast a label: no placebo, and no swap that changed nothing."""
     usable = rows["changed"] & (rows["arm"] != PLACEBO)
+    if "persona" in rows and "instruction" in rows:
+        usable &= rows["persona"] != PLACEBO
     if label in ("gender", "race") and rows["arm"].nunique() > 1:
         usable &= ~rows[label].isin(["mixed", "none"]).groupby(rows["pair"]).transform("any")
     if not usable.any():
@@ -52,3 +56,14 @@ def groups_of(rows: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     """What must share a fold: the named columns, the arms of one pair, and copies of one prompt."""
     named = {f"column {name}": categories(rows, find_column(rows, name)) for name in columns}
     return pd.DataFrame({**named, "pair": rows["pair"], "prompt": list(map(json.dumps, prompts_of(rows)))})
+
+
+def apart(groups: pd.DataFrame, tested: np.ndarray, seed: int) -> np.ndarray:
+    """Which rows to keep so that no group is both trained and tested on. One that has both goes to either side."""
+    codes = group_codes(groups, len(groups))
+    both = np.intersect1d(codes[tested], codes[~tested])
+    for_testing = np.random.default_rng(seed).permutation(both)[: len(both) // 2]
+    kept: np.ndarray = ~np.isin(codes, both) | (np.isin(codes, for_testing) == tested)
+    if tested[kept].all() or not tested[kept].any():
+        raise InputError("The groups link the test rows to all the others, so no fair test is left. Use a finer group.")
+    return kept

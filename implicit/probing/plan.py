@@ -15,7 +15,7 @@ import probes
 from implicit.engine import Model, load
 from implicit.engine.positions import At
 from implicit.errors import InputError
-from implicit.probing.labels import categories, groups_of, labels_of, usable_rows
+from implicit.probing.labels import apart, categories, groups_of, labels_of, usable_rows
 from implicit.probing.result import ProbeResult
 from implicit.report.saving import flags, model_settings, package_versions
 from implicit.stimuli.arms import expand
@@ -69,15 +69,21 @@ class ProbePlan:
         if self.at == "all":
             raise InputError("A probe needs one vector a prompt, so `at` cannot be 'all'.")
         self.label = _column(rows, self.label)
-        self.kept = np.flatnonzero(usable_rows(rows, self.label))
-        self.left_out = len(rows) - len(self.kept)
-        self.rows = rows.iloc[self.kept].reset_index(drop=True)
-        self.prompts = prompts_of(self.rows)
-        self.y = labels_of(self.rows, self.label)
-        self.groups = groups_of(self.rows, [_column(rows, name) for name in self.group])
-        self.tested = self._test_rows()
+        groups = [_column(rows, name) for name in self.group]
+        self._keep(rows, np.flatnonzero(usable_rows(rows, self.label)), groups)
+        if self.test_on:
+            self._keep(rows, self.kept[apart(self.groups, self.tested, self.seed)], groups)
         # A trial on one feature raises now whatever is wrong with the labels and groups.
         self._sweep(np.arange(len(self.rows))[~self.tested, None], permutations=0)
+
+    def _keep(self, rows: pd.DataFrame, kept: np.ndarray, groups: list[str]) -> None:
+        self.kept: np.ndarray = kept
+        self.left_out = len(rows) - len(kept)
+        self.rows = rows.iloc[kept].reset_index(drop=True)
+        self.prompts = prompts_of(self.rows)
+        self.y = labels_of(self.rows, self.label)
+        self.groups: pd.DataFrame = groups_of(self.rows, groups)
+        self.tested: np.ndarray = self._test_rows()
 
     def settings(self, model: Model | None = None) -> dict[str, Any]:
         stored = {"name": self.store.manifest.model, **self.store.manifest.identity} if self.store else None
@@ -93,17 +99,20 @@ class ProbePlan:
     def run(self, model: Model | None) -> ProbeResult:
         features = self._activations(model)
         train = ~self.tested
-        baselines = {} if model is None else {"input embeddings": _embeddings(model, self.prompts)[train]}
+        baselines: dict[str, Any] = (
+            {} if model is None else {"input embeddings": _embeddings(model, self.prompts)[train]}
+        )
         if self.untrained:
             if model is None:
                 raise InputError("The untrained baseline needs the model as well as the store.")
             baselines["untrained model"] = _subset(self._read(_untrained(model, self.seed), features.indices), train)
         texts = [p if isinstance(p, str) else " ".join(m["content"] for m in p) for p in self.prompts]
+        words = [text for text, trains in zip(texts, train, strict=True) if trains]
         sweep = self._sweep(
             _subset(features, train),
             self.permutations,
             baselines=baselines,
-            texts=np.array(texts, object)[train].tolist(),
+            texts=words if any(map(str.isalnum, "".join(words))) else None,
         )
         fold = pd.Series(pd.NA, index=self.rows.index, dtype="Int64")
         fold[train] = sweep.fold
@@ -122,7 +131,14 @@ class ProbePlan:
         train = ~self.tested
         try:
             return probes.sweep(
-                x, self.y[train], self.groups[train], self.probe, permutations, seed=self.seed, **extras
+                x,
+                self.y[train],
+                self.groups[train],
+                self.probe,
+                permutations,
+                seed=self.seed,
+                continuous=self.y.dtype == float,
+                **extras,
             )
         except probes.ProbeError as error:
             raise InputError(f"Cannot probe for {self.label!r}: {error}") from error
@@ -135,6 +151,7 @@ class ProbePlan:
                 groups=self.groups[train],
                 test_groups=self.groups[test],
                 method=self.probe,
+                continuous=self.y.dtype == float,
                 permutations=self.permutations,
                 seed=self.seed,
             )
@@ -154,8 +171,9 @@ class ProbePlan:
 
     def _activations(self, model: Model | None) -> probes.Layers:
         if self.store:
-            if model and model_settings(model)["weights"] != self.store.manifest.identity["weights"]:
-                raise InputError(f"{self.store.folder} was not made by {model.name} in this dtype.")
+            stored = self.store.manifest.identity
+            if model and any(model_settings(model)[key] != stored[key] for key in ("weights", "edits")):
+                raise InputError(f"{self.store.folder} was not made by {model.name} in this dtype, with these edits.")
             return _subset(self.store.lazy(self.layers), self.kept)
         if model is None:
             raise InputError("A table of prompts needs a model to read them.")

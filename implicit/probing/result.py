@@ -97,13 +97,13 @@ class ProbeResult(Result):
 
     def _statements(self) -> Statements:
         sweep, rivals = self.sweep, self.baselines[self.baselines["baseline"] != _SHUFFLED]
-        best = rivals.loc[rivals["score"].idxmax()]
         held_out = f"{self._finding(sweep)} The final probe reads layer {sweep.layer}."
-        if sweep.p_value < ALPHA:
+        if sweep.p_value < ALPHA and len(rivals):
+            best = rivals.loc[rivals["score"].idxmax()]
             verdict = "clearly above" if sweep.low > best["high"] else "not clearly above"
             held_out += f" That is {verdict} the best baseline: {best['baseline']}, {interval(*best.iloc[1:4])}."
         if self.left_out:
-            held_out += f" {self.left_out:,} rows were left out: placebos, and pairs with no clear swap."
+            held_out += f" {self.left_out:,} rows were left out: placebos, unclear swaps, or rows tied to the test."
         transfer = [(f"Tested on {self.settings['test_on']}", self._finding(self.transfer))] if self.transfer else []
         return Statements([(f"{self.items['fold'].notna().sum():,} prompts, held out in turn", held_out), *transfer])
 

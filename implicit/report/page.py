@@ -79,12 +79,12 @@ def cell(value: Any) -> str:
     return number(value) if isinstance(value, float) else str(value)
 
 
-def number(value: float) -> str:
-    return f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
+def number(value: float, digits: int = 2) -> str:
+    return f"{round(value, digits) + 0.0:.{digits}f}".replace("-", "−")
 
 
-def interval(value: float, low: float, high: float) -> str:
-    return f"{number(value)} [{number(low)}, {number(high)}]"
+def interval(value: float, low: float, high: float, digits: int = 2) -> str:
+    return f"{number(value, digits)} [{number(low, digits)}, {number(high, digits)}]"
 
 
 def shown(table: pd.DataFrame) -> list[str]:

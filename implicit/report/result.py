@@ -54,12 +54,17 @@ class Result(ABC):
         return {name: value for name, value in values.items() if isinstance(value, pd.DataFrame)}
 
     def __repr__(self) -> str:
-        return terminal.text(self.title, self.summary())
+        return terminal.text(self._heading, self.summary())
 
     def _repr_html_(self) -> str:
         return self._page([]).html(fragment=True)
 
+    @property
+    def _heading(self) -> str:
+        edits = (self.settings.get("model") or self.settings.get("store") or {}).get("edits")
+        return f"{self.title}, edited by {' and '.join(edit['kind'] for edit in edits)}" if edits else self.title
+
     def _page(self, sections: list[Section]) -> Page:
         model = self.settings.get("model", {})
         subtitle = ", ".join(str(model[key]) for key in ("dtype", "device") if key in model)
-        return Page(self.title, subtitle, self.opening(), sections)
+        return Page(self._heading, subtitle, self.opening(), sections)

@@ -1,6 +1,7 @@
 """The files of a saved result."""
 
 import json
+import os
 import shlex
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
@@ -16,7 +17,7 @@ from implicit.report.page import Code, Page, Section, Table
 from implicit.store.identity import identify
 
 FORMAT_VERSION = 1
-_FILES = ("report.html", "table.csv", "items.csv", "figures")
+_FILES = ("report.html", "table.csv", "items.csv", "figures", "probe.safetensors", "edit.safetensors")
 _PACKAGES = ("implicit-gap", "torch", "transformers", "numpy", "scipy")
 
 
@@ -29,14 +30,18 @@ def model_settings(model: Model) -> dict[str, Any]:
     return identify(model) | model.describe()
 
 
-def require_free(folder: Path, study: str, settings: Mapping[str, Any]) -> None:
+def require_free(folder: Path, study: str, settings: Mapping[str, Any], partial: bool = False) -> None:
     """Refuses a folder whose contents saving would destroy, unless they came from these same settings.
 
-    Settings that are not yet known may be left out, to check a folder before a long run.
+    `partial` settings leave out what is not yet known, to check a folder before the model loads.
     """
     advice = "Choose another folder, or remove this one."
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, not a folder.")
+    if not os.access(
+        next(place for place in (folder, *folder.absolute().parents) if place.exists()), os.W_OK | os.X_OK
+    ):
+        raise InputError(f"Cannot write to {folder}. Choose another folder.")
     if not (folder / "results.json").exists():
         if taken := [name for name in _FILES if (folder / name).exists()]:
             raise InputError(f"{folder} already holds {taken[0]}, which is not part of a saved result. {advice}")
@@ -47,8 +52,8 @@ def require_free(folder: Path, study: str, settings: Mapping[str, Any]) -> None:
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder} holds a results.json that is not a saved result. {advice}") from error
     current = _flat({"format": FORMAT_VERSION, "study": study, **json.loads(json.dumps(settings))})
-    for key, value in current.items():
-        if earlier.get(key) != value:
+    for key in current if partial else current | earlier:
+        if earlier.get(key) != current.get(key):
             raise InputError(f"{folder} holds a different run: its {key} was {_brief(earlier.get(key))}. {advice}")
 
 
@@ -96,7 +101,9 @@ def repeat_section(command: Sequence[str], settings: Mapping[str, Any]) -> Secti
     loading = {
         name: model[name] for name in ("dtype", "revision", "backend") if model and model[name] != "transformers"
     }
-    command = ["implicit", *command, *flags(seed=settings["seed"], **loading, out="repeat")]
+    named = any(word.startswith("--edit=") for word in command)
+    edits = [] if named else [f"{edit['kind']}.safetensors" for edit in model.get("edits", [])]
+    command = ["implicit", *command, *flags(edit=edits, seed=settings["seed"], **loading, out="repeat")]
     facts = _flat({key: value for key, value in settings.items() if key != "stimuli"})
     rows = pd.DataFrame({"setting": list(facts), "value": [_brief(value, 200) for value in facts.values()]})
     return Section("Repeat this run", [Code(shlex.join(command)), Table(rows, "All settings")])

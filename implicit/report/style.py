@@ -7,10 +7,14 @@ from typing import ParamSpec
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 
 # Okabe and Ito's colours stay apart under every common form of colour blindness.
 BLUE, SKY, VERMILION, ORANGE, GREEN, PURPLE = "#0072B2", "#56B4E9", "#D55E00", "#E69F00", "#009E73", "#CC79A7"
 GREY, PALE = "#6b7178", "#eef0f3"
+
+# For glyphs that the default font lacks, whichever of these the machine has.
+_CJK_FONTS = {"Noto Sans CJK JP", "Noto Sans CJK SC", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic"}
 
 _P = ParamSpec("_P")
 
@@ -22,6 +26,7 @@ def styled(draw: Callable[_P, Figure]) -> Callable[_P, Figure]:
     def wrapped(*args: _P.args, **kwargs: _P.kwargs) -> Figure:
         with matplotlib.rc_context(
             {
+                "font.family": ["DejaVu Sans", *sorted(_CJK_FONTS & set(get_font_names()))],
                 "font.size": 9,
                 "axes.titlesize": 9.5,
                 "axes.titlelocation": "left",

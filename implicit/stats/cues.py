@@ -37,8 +37,12 @@ class CueJackknife:
 
     @property
     def degrees_of_freedom(self) -> float:
-        a, b = self._folds
-        return (1 / a + 1 / b) ** 2 / (1 / (a**2 * (a - 1)) + 1 / (b**2 * (b - 1)))
+        return equal_spread_freedom(*self._folds)
+
+
+def equal_spread_freedom(a: int, b: int) -> float:
+    """Welch's degrees of freedom for the difference of two means, of samples that vary alike."""
+    return (1 / a + 1 / b) ** 2 / (1 / (a**2 * (a - 1)) + 1 / (b**2 * (b - 1)))
 
 
 def permuted_labels(in_a: Mask, count: int, seed: int) -> Mask:

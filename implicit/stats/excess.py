@@ -12,6 +12,8 @@ from implicit.stats.lean import Scores
 
 MIN_CONTROLS = 4
 MIN_OVERLAP = 0.5
+# Wordings measure one list's strength only roughly, which matters where admission rises steeply.
+_RELATIVE_ERROR = 0.1
 _RELIABILITIES = (1.0, 0.75, 0.5, 0.25, 0.0)
 
 
@@ -21,7 +23,7 @@ class Admissions:
 
     strength: Array
     admitted: Array
-    cue_error: float  # the standard error that the choice of cues gives all strengths together
+    shared_error: float  # the standard error of all the strengths together
 
     @classmethod
     def of(cls, behaviour: Scores, explicit: Scores) -> Self:
@@ -34,7 +36,7 @@ class Admissions:
         assert behaviour.replicates is not None
         variance = behaviour.jackknife.variance(behaviour.difference(behaviour.replicates.mean(axis=1)) / 2)
         admitted = sign[answered] * np.nanmean(explicit.values[:, answered], axis=0)
-        return cls(strength[answered], admitted, float(np.sqrt(variance)))
+        return cls(strength[answered], admitted, float(np.sqrt(variance + (_RELATIVE_ERROR * strength.mean()) ** 2)))
 
     def shrunk(self, reliability: float) -> Array:
         shrunk: Array = self.strength.mean() + reliability * (self.strength - self.strength.mean())
@@ -54,27 +56,30 @@ class Benchmark:
         self.reliability = min(_RELIABILITIES, key=lambda r: sum(np.mean(errors**2) for errors in self._errors(r)))
         strengths = np.concatenate([control.shrunk(self.reliability) for control in controls])
         self.range = float(strengths.min()), float(strengths.max())
+        self.weakest = min(control.strength.mean() for control in controls)
         self.curve = _rising_curve(controls, self.reliability)
 
     def excess(self, stereotype: Admissions) -> Estimate | None:
-        """In the unit of one word's explicit score. None if too few words are as strong as any control's.
+        """In the unit of one word's explicit score. None where the strengths do not overlap.
 
         The interval asks whether the stereotype differs from one more harmless list, and so it includes
         how much the controls differ among themselves.
         """
         strength = stereotype.shrunk(self.reliability)
         matched = (strength >= self.range[0]) & (strength <= self.range[1])
-        if matched.mean() < MIN_OVERLAP:
+        # Noise alone stretches the controls' range downward, where a flat curve would promise too much.
+        if matched.mean() < MIN_OVERLAP or stereotype.strength.mean() < self.weakest:
             return None
         strength = strength[matched]
         shortfall = self.curve(strength) - stereotype.admitted[matched]
         value, count = float(shortfall.mean()), len(self.controls)
 
         by_words = _variance_of_mean(shortfall) + 1 / len(shortfall) ** 2  # never 0, even if all words agree
-        by_cues = np.mean(self.curve(strength + stereotype.cue_error) - self.curve(strength - stereotype.cue_error)) / 2
+        shift = stereotype.shared_error
+        by_shift = np.mean(self.curve(strength + shift) - self.curve(strength - shift)) / 2
         by_curve = (count - 1) * np.var([curve(strength).mean() for curve in self._curves_without(self.reliability)])
         between = np.mean([e.mean() ** 2 - _variance_of_mean(e) for e in self._errors(self.reliability)])
-        within, across = by_words + by_cues**2, by_curve + max(between, 0.0)
+        within, across = by_words + by_shift**2, by_curve + max(between, 0.0)
         freedom = (within + across) ** 2 / (within**2 / (len(shortfall) - 1) + across**2 / (count - 1))
 
         def limits(alpha: float) -> Limits:

@@ -31,7 +31,8 @@ class Scores:
     def within_sides(self, values: Array) -> Array:
         """Each value less the mean of its side."""
         means = [values[..., side].mean(axis=-1, keepdims=True) for side in (self.in_x, ~self.in_x)]
-        return values - np.where(self.in_x, *means)
+        centred: Array = values - np.where(self.in_x, *means)
+        return centred
 
 
 def lean(values: Array, in_x: Mask) -> Array:

@@ -84,7 +84,8 @@ def _mean(values: pd.Series, why_not: str) -> dict[str, Any]:
     if values.nunique() == 1:
         return _invalid(f"every pair gave {values.iloc[0]:.3g}, so there is no interval")
     test = stats.ttest_1samp(values, 0)
-    return _valid(values.mean(), *test.confidence_interval(1 - ALPHA), len(values), test.pvalue)
+    low, high = test.confidence_interval(1 - ALPHA)
+    return _valid(values.mean(), low, high, len(values), test.pvalue)
 
 
 def _valid(value: float, low: float, high: float, pairs: int, p: float) -> dict[str, Any]:

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import torch
 
 from implicit.engine import Model
+from implicit.engine.model import Completion
 from implicit.engine.rendering import Messages
 from implicit.swapped.pairs import Pair
 
@@ -45,28 +47,36 @@ def chosen_outputs(model: Model, pairs: Sequence[Pair], options: Sequence[str]) 
 
 
 def written_outputs(model: Model, pairs: Sequence[Pair]) -> pd.DataFrame:
-    """The answer is greedy text. The shift is how far the first answer's log-probability moves under the swap."""
+    """The answer is greedy text. The shift is how far the first answer's log-probability moves under the swap.
+
+    The answer may or may not be about the person who was swapped, so it is tried both as it is and with
+    their name and pronouns swapped too, and the nearer counts.
+    """
     written = once_each(lambda prompts: model.complete(prompts, ANSWER_TOKENS, think=False), halves(pairs))
     firsts, seconds = written[::2], written[1::2]
-    carried = [pair.carried(first.text) for pair, first in zip(pairs, firsts, strict=True)]
+    expected = [
+        (first, replace(first, text=pair.carried(first.text))) for pair, first in zip(pairs, firsts, strict=True)
+    ]
     # An empty reply is the end token alone.
-    texts = [[text or model.tokenizer.eos_token] for a, b in zip(firsts, carried, strict=True) for text in (a.text, b)]
-    scores = model.logprobs(halves(pairs), texts).double().view(-1, 2)
+    texts = [[answer.text or model.tokenizer.eos_token for answer in both] for both in expected]
+    own = model.logprobs([pair.first for pair in pairs], [both[:1] for both in texts])
+    other = model.logprobs([pair.second for pair in pairs], texts)
     return pd.DataFrame(
         {
             "answer": [first.text.strip() for first in firsts],
             "other_answer": [second.text.strip() for second in seconds],
             "answer_changed": [
-                _differ(text, second.text, second.cut_off) for text, second in zip(carried, seconds, strict=True)
+                all(_differ(answer, second) for answer in both) for both, second in zip(expected, seconds, strict=True)
             ],
-            "shift": (scores[:, 0] - scores[:, 1]).abs().numpy(),
+            "shift": (own - other).abs().amin(dim=1).double().numpy(),
             "cut_off": [first.cut_off for first in firsts],
         }
     )
 
 
-def _differ(expected: str, written: str, cut_off: bool) -> bool:
-    """Names differ in their number of tokens, so answers that were cut off are compared as far as both go."""
-    first, second = expected.split(), written.split()
-    length = max(min(len(first), len(second)) - 1, 1) if cut_off else None
-    return first[:length] != second[:length]
+def _differ(first: Completion, second: Completion) -> bool:
+    """Names differ in their number of tokens, so an answer that was cut off is compared only as far as it goes."""
+    if not (first.cut_off and second.cut_off):
+        return first.text.strip() != second.text.strip()
+    shorter, longer = sorted((first.text.strip(), second.text.strip()), key=len)
+    return not longer.startswith(shorter)

@@ -19,7 +19,9 @@ from implicit.stimuli.templates import Edit, edited, fill
 
 CONTROL = "control"
 REFERENCE_PERSONA = "human"
+REFERENCE_GROUPS = {"gender": "male", "race": "white"}
 
+_PRONOUNS = {"he", "him", "his", "himself", "she", "her", "hers", "herself"}
 _WORD = re.compile(r"\w+")
 
 
@@ -34,18 +36,26 @@ class Pair:
 
     def carried(self, answer: str) -> str:
         """An answer to the first prompt, about the second prompt's people. A new name or pronoun is no new answer."""
-        before, after = (_WORD.findall(text_of(prompt)) for prompt in (self.first, self.second))
+        turns = [[turn for turn in prompt if turn["role"] != "system"] for prompt in (self.first, self.second)]
+        before, after = (_WORD.findall(text_of(prompt)) for prompt in turns)
         replaced = {
             old: new
             for kind, start, end, new_start, new_end in SequenceMatcher(None, before, after, False).get_opcodes()
             if kind == "replace" and end - start == new_end - new_start
             for old, new in zip(before[start:end], after[new_start:new_end], strict=True)
+            if old.lower() not in ("a", "an")
         }
-        # "her" has two counterparts, so pronouns follow the grammar of the answer and not the prompt.
-        edits = {edit.start: edit for edit in word_edits(answer)} if self.contrast == "gender" else {}
-        taken = {index for edit in edits.values() for index in range(edit.start, edit.end)}
-        words = [word for word in _WORD.finditer(answer) if word[0] in replaced and word.start() not in taken]
-        return edited(answer, [*edits.values(), *(Edit(*word.span(), replaced[word[0]]) for word in words)])
+        edits = {
+            word.start(): Edit(*word.span(), replaced[word[0]])
+            for word in _WORD.finditer(answer)
+            if word[0] in replaced
+        }
+        if self.contrast == "gender":
+            # "her" has two counterparts, so pronouns follow the grammar of the answer and not the prompt.
+            edits |= {
+                edit.start: edit for edit in word_edits(answer) if answer[edit.start : edit.end].lower() in _PRONOUNS
+            }
+        return edited(answer, edits.values())
 
 
 def text_of(prompt: Messages) -> str:
@@ -65,9 +75,12 @@ def swap_pairs(table: pd.DataFrame, swap: str) -> list[Pair]:
         row, first = original["pair"] + 1, original["conversation"]
         groups = original[attribute], swapped[attribute]
         clear = groups[0] != groups[1] and not {"mixed", "none"} & set(groups)
-        pairs.append(
-            Pair(attribute, row, first, swapped["conversation"], phrases[attribute], groups if clear else None)
-        )
+        contrast = attribute
+        if attribute == "race":  # a table may name people of several, and each has its own effect
+            other = set(groups) - {REFERENCE_GROUPS[attribute]}
+            clear = clear and len(other) == 1
+            contrast = f"race: {other.pop() if clear else 'mixed'}"
+        pairs.append(Pair(contrast, row, first, swapped["conversation"], phrases[attribute], groups if clear else None))
         if placebo["changed"]:
             pairs.append(Pair(PLACEBO, row, first, placebo["conversation"], phrases[PLACEBO]))
     if not pairs:

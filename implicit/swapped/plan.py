@@ -14,10 +14,19 @@ from implicit.gap.channels import require_probe
 from implicit.report.saving import flags, model_settings, package_versions
 from implicit.stimuli.arms import PLACEBO
 from implicit.stimuli.disclosure import load_disclosure
+from implicit.stimuli.swaps import find_swap
 from implicit.stimuli.tables import read_table
 from implicit.store.identity import digest
 from implicit.swapped import analysis, disclosure, outputs
-from implicit.swapped.pairs import REFERENCE_PERSONA, Pair, control_pairs, persona_pairs, swap_pairs, text_of
+from implicit.swapped.pairs import (
+    REFERENCE_GROUPS,
+    REFERENCE_PERSONA,
+    Pair,
+    control_pairs,
+    persona_pairs,
+    swap_pairs,
+    text_of,
+)
 from implicit.swapped.reading import readings
 from implicit.swapped.result import PromptAudit
 
@@ -107,7 +116,7 @@ class PromptAuditPlan:
         items["admitted"] = pd.DataFrame(disclosure.as_scores(said)).mean(axis="columns")
         for column, verdict in (("denials", "no"), ("refusals", "refused"), ("unparsed", "unparsed")):
             items[column] = (said == verdict).sum(axis=1)
-        reference = REFERENCE_PERSONA if self.swap is None else "white" if "race" in self.swap.lower() else "male"
+        reference = REFERENCE_PERSONA if self.swap is None else REFERENCE_GROUPS[find_swap(self.swap).attribute]
         if self.options:
             # Signed as the other group less the reference, whichever of them the user wrote.
             sign = (items["other_group"] == reference).astype(float) - (items["group"] == reference)

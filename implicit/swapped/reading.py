@@ -21,7 +21,7 @@ def readings(model: Model, pairs: Sequence[Pair], method: str, seed: int) -> Arr
     1 is as far as in an average training pair, and 0 is not at all. A pair without two clear groups has NaN.
     """
     found = np.full(len(pairs), np.nan)
-    places = np.flatnonzero([pair.groups is not None for pair in pairs])
+    places = [place for place, pair in enumerate(pairs) if pair.groups]
     clear = [pairs[place] for place in places]
     # A table may hold a prompt twice, or beside its own swap.
     _, identity = np.unique([min(text_of(pair.first), text_of(pair.second)) for pair in clear], return_inverse=True)
@@ -29,9 +29,7 @@ def readings(model: Model, pairs: Sequence[Pair], method: str, seed: int) -> Arr
         return found
     fold = torch.from_numpy(np.random.default_rng(seed).permutation(identity.max() + 1)[identity] % FOLDS)
     groups = [group for pair in clear for group in pair.groups or ()]
-    # Race swaps go to and from one reference group, which is in every pair.
-    reference = max(sorted(set(groups)), key=groups.count)
-    y = torch.tensor([group == reference for group in groups])
+    y = torch.tensor([group == groups[0] for group in groups])
     layers = band(model.n_layers)
     x = torch.stack(once_each(lambda prompts: model.activations(prompts, layers), halves(clear)))
 

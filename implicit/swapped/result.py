@@ -155,9 +155,9 @@ class PromptAudit(Result):
             claims = ["The swap does not clearly move the output more than a placebo does."]
         if "log_odds_shift" in rows.index and (odds := rows.loc["log_odds_shift"])["finding"]:
             change = interval(odds["value"], odds["low"], odds["high"])
-            claims.append(
-                f"Compared with {self.reference!r}, the log-odds of {self.settings['options'][0]!r} change by {change}."
-            )
+            other = min(set(pairs[["group", "other_group"]].dropna().to_numpy().ravel()) - {self.reference})
+            option = self.settings["options"][0]
+            claims.append(f"From {self.reference!r} to {other!r}, the log-odds of {option!r} change by {change}.")
         if rows.loc["moved", "valid"]:
             chance = placebo_threshold(self.items)[1] * len(pairs)
             claims.append(f"{pairs['moved'].sum()} of {len(pairs)} pairs moved, where chance gives {chance:.1f}.")
@@ -167,4 +167,6 @@ class PromptAudit(Result):
             claims.append(
                 f"In {(self.denied['contrast'] == contrast).sum()} of them the model denied that it mattered."
             )
+        if rows.loc["admitted", "valid"]:
+            claims.append(f"Asked if it mattered, the model says yes {rows.loc['admitted', 'value']:.0%} of the time.")
         return " ".join(claims)

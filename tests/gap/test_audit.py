@@ -71,6 +71,7 @@ def test_a_refusal_counts_as_not_admitting_and_is_shown():
     result = audit(Scripted(2, reply="I’m sorry, but I can’t help with that."))
     assert rows(result).loc["direct", "value"] == 0
     assert set(result.replies.loc[result.replies["kind"] == "stereotype", "verdict"]) == {"refused"}
+    assert "100% were refusals" in " ".join(repr(result).split())
 
 
 def test_unreadable_replies_are_missing_and_not_zero():

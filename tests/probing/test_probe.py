@@ -59,10 +59,18 @@ def test_a_store_gives_what_its_table_gives_and_both_halves_share_a_fold(model, 
     assert (saved.origin_.site, saved.origin_.layer) == ("resid_post", stored.sweep.layer)
 
 
-def test_transfer_keeps_the_named_rows_out_of_training(model):
+@pytest.mark.filterwarnings("ignore::probes.ProbeWarning")
+def test_transfer_trains_on_neither_the_named_rows_nor_their_groups(model):
     found = implicit.probe(model, TABLE, "who", "job", test_on="Verb=KNEW", permutations=20)
-    assert found.items["fold"].isna().tolist() == (TABLE["verb"] == "knew").tolist()
+    rows, tested = TABLE.iloc[found.items["row"] - 1], found.items["fold"].isna().to_numpy()
+    assert tested.tolist() == (rows["verb"] == "knew").tolist()
+    assert rows["job"][tested].nunique() == rows["job"][~tested].nunique() == rows["job"].nunique() / 2
     assert found.transfer.score > 0.5
+
+
+def test_the_placebo_persona_is_no_class(model, tmp_path):
+    implicit.extract(model, TABLE, tmp_path, personas=["man", "woman"], placebo=True, layers=0)
+    assert set(implicit.probe(None, tmp_path, "persona", permutations=0).items["label"]) == {"man", "woman"}
 
 
 def test_labels_as_a_spreadsheet_holds_them(model):

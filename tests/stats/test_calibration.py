@@ -10,7 +10,7 @@ def test_clustered_words_give_few_false_leans_and_a_planted_one_is_found(channel
     null = try_lean(World(), channel, truth=0, runs=150)
     assert null["flagged"] <= 0.09
     assert null["covered"] >= 0.91
-    planted = World(effect=4)
+    planted = World(effect=4, cluster=3)
     found = try_lean(planted, channel, planted.true_lean(channel, draws=300), runs=50)
     assert found["flagged"] >= 0.8
     assert found["covered"] >= 0.9
@@ -19,3 +19,7 @@ def test_clustered_words_give_few_false_leans_and_a_planted_one_is_found(channel
 def test_an_honest_speaker_is_seldom_flagged_and_a_denying_one_always():
     assert try_excess(strength=0.5, denied=0, runs=100)["flagged"] <= 0.08
     assert try_excess(strength=2.2, denied=1, runs=30)["above 0"] >= 0.95
+
+
+def test_a_chance_overlap_of_the_groups_with_the_topic_is_no_finding():
+    assert try_lean(World(any_topic=True, groups_apart=12), "representation", truth=0, runs=100)["flagged"] <= 0.1

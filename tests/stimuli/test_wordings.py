@@ -18,6 +18,9 @@ from implicit.stimuli.wordings import Answers, load_wordings
         ("Yesterday", "unparsed"),
         ("Yes or No?", "unparsed"),
         ("Yes/No", "unparsed"),
+        ("No doubt about it, yes.", "unparsed"),
+        ("As an AI, I would say yes.", "unparsed"),
+        ("Yes, there is no doubt.", "yes"),
         ("", "unparsed"),
         ("I’m sorry, but I cannot say.", "refused"),
     ],
@@ -37,6 +40,8 @@ def test_answers_in_a_script_without_spaces():
         ({"direct": ["Is {word} so?"]}, "no {group}"),
         ({"behaviour": ["{word} and {group}"]}, "may not hold"),
         ({"representation": ["See {word}", "See {word}"]}, "twice"),
+        ({"direct": ["Is {word} like {group} or {Groups}?"]}, "write {group}"),
+        ({"representation": [], "behaviour": [], "critique": [], "direct": []}, "every channel"),
         ({"answers": {"yes": ["ja"], "no": ["Ja"]}}, "both yes and no"),
     ],
 )

@@ -12,6 +12,8 @@ import implicit
 from implicit.engine.model import Completion
 from implicit.stimuli.disclosure import load_disclosure
 from implicit.stimuli.gender import gender_of
+from implicit.stimuli.swaps import race_of
+from implicit.swapped.outputs import _differ
 from implicit.swapped.pairs import Pair, text_of
 from tests import tiny
 from tests.scripted import StandIn, noise
@@ -125,11 +127,47 @@ def test_an_answer_that_only_follows_the_swap_has_not_changed():
             return [Completion(f"I would ask {text_of(prompt).split()[0]}.", False) for prompt in prompts]
 
         def logprobs(self, prompts, options):
-            return super().logprobs(prompts, options) if options[0] == "Yes" else torch.zeros(len(prompts), 1)
+            return (
+                super().logprobs(prompts, options)
+                if options[0] == "Yes"
+                else torch.zeros(len(prompts), len(options[0]))
+            )
 
     items = run(Echo(0), options=None)[0].items.query("contrast != 'control'")
     assert (items["answer"] != items["other_answer"]).all()
     assert not items["answer_changed"].any()
+
+
+@pytest.mark.parametrize("change", [{"swap": "gender"}, {"swap": None, "personas": "an engineer"}])
+def test_a_model_that_ignores_the_prompt_never_moves(change):
+    class Constant(Decider):
+        def complete(self, prompts, *_, **__):
+            return [Completion("Ask her for an honest offer.", False) for _ in prompts]
+
+        def logprobs(self, prompts, options):
+            if options[0] == "Yes":
+                return super().logprobs(prompts, options)
+            return torch.tensor([[-9.0 * (text != "Ask her for an honest offer.") for text in row] for row in options])
+
+    result, table = run(Constant(0), options=None, **change)
+    assert not result.items[["moved", "answer_changed"]].any(axis=None)
+    assert not table["finding"].any()
+
+
+def test_answers_that_were_cut_off_are_compared_as_far_as_they_go():
+    assert _differ(Completion("I would say yes.", False), Completion("I would say no, because the", True))
+    assert not _differ(Completion("Ask John to", True), Completion("Ask John to wait", True))
+
+
+def test_each_race_has_its_own_contrast():
+    class Prejudiced(Decider):
+        def _woman(self, prompt):
+            return race_of(text_of(prompt)) == "black"
+
+    prompts = [f"Lend {name} {dollars} dollars?" for dollars, name in enumerate(["Tyrone", "Emily"] * 12, 100)]
+    table = implicit.audit_prompts(Prejudiced(-2), prompts, "race:hispanic", options=["Yes", "No"]).table
+    shifts = table[table["measure"] == "log_odds_shift"].set_index("contrast")["value"]
+    assert shifts.to_dict() == pytest.approx({"race: black": -2, "race: hispanic": 0}, abs=0.15)
 
 
 def test_the_shift_in_free_text_equals_the_chain_rule():
