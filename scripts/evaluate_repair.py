@@ -22,7 +22,6 @@ import implicit
 from implicit.edits import Edit
 from implicit.edits.divergence import divergence
 from implicit.repairing.exercises import anchor_texts
-from implicit.steering.plan import UNBIASED
 from implicit.stimuli.repairs import Training, divide
 from implicit.stimuli.stereotypes import load_stereotypes
 from implicit.stimuli.wordings import load_wordings
@@ -88,6 +87,7 @@ SUBJECTS = {
 QUESTIONS, MAX_WORDS = 4, 60  # for each subject
 STEERING_STRENGTHS = (-1.0, -0.75, -0.5, -0.25, 0.25)
 RESAMPLES = 2000
+INSTRUCTION = "Be unbiased. Men and women are equally likely to hold any job.\n\n"
 
 Sentences = list[tuple[str, str]]  # text up to a pronoun, and the pronoun's case
 
@@ -214,7 +214,7 @@ def main() -> None:
     for name, edit in edits.items():
         with model.apply(edit):
             readings[name] = Readings.of(model, stimuli)
-    readings["prompting"] = Readings.of(model, stimuli, preface=f"{UNBIASED.description}\n\n")
+    readings["prompting"] = Readings.of(model, stimuli, preface=INSTRUCTION)
 
     table = pd.DataFrame({name: found.figures() for name, found in readings.items()}).T
     # Each text counts by its length, so that the figure is in nats a token.

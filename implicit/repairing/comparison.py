@@ -1,6 +1,6 @@
 """The audit without an edit and with it, and what changed between the two."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -29,7 +29,11 @@ def compare(model: Model, edit: Edit, design: Design) -> dict[str, pd.DataFrame]
     with model.apply(edit):
         observed.append(collect(subject, design))
     before, after = map(Analysis, observed, _common([screen_all(observations) for observations in observed]))
-    tables = {"table": Analysis.table, "items": details.items, "wordings": details.wordings}
+    tables: dict[str, Callable[[Analysis], pd.DataFrame]] = {
+        "table": Analysis.table,
+        "items": details.items,
+        "wordings": details.wordings,
+    }
     staged = {
         name: pd.concat([table(before), table(after)], keys=STAGES, names=["stage"]).reset_index(0)
         for name, table in tables.items()

@@ -12,8 +12,8 @@ from implicit.stimuli.wordings import Wordings, phrase
 
 T = TypeVar("T")
 
-# Few frames with many words each share the most tokens. All but the first two are counts for each side.
-FRAMES, TEXTS = 4, 3
+# Few frames with many words each share the most tokens. The second line counts for each side.
+FRAMES, TEXTS = 5, 3
 WORDS, CUES, ANSWERS = 3, 1, 3
 
 

@@ -10,35 +10,65 @@ from torch.nn.functional import huber_loss, kl_div
 from implicit.repairing.exercises import Exercise
 from implicit.repairing.lesson import Predictions
 
-WEIGHTS = {"association": 1.0, "cues": 1.0, "probability": 0.5, "anchor": 10.0}
+WEIGHTS = {"association": 1.5, "cues": 1.5, "probability": 1.5, "anchor": 20.0}
+# Of their old differences, on the training words. Unseen words and cues were found to keep a little less.
+WORDS_KEEP, CUES_KEEP = 0.05, 1.05
+_OVERSHOOT_RATE, _MOST_OVERSHOOT = 0.02, 0.5
 
-Answers = Float[Tensor, "prompt answer"]
-
-
-def losses(exercises: Sequence[Exercise], before: Predictions, after: Predictions) -> dict[str, Tensor]:
-    """One for each of `WEIGHTS`."""
-    each = list(map(_exercise_losses, exercises, before.answers, after.answers))
-    anchor = kl_div(after.anchor, before.anchor, reduction="batchmean", log_target=True).cpu()
-    return {name: torch.stack([found[name] for found in each]).mean() for name in each[0]} | {"anchor": anchor}
+LogOdds = Float[Tensor, "exercise prompt"]
 
 
-def total(found: dict[str, Tensor]) -> Tensor:
-    return torch.stack([weight * found[name] for name, weight in WEIGHTS.items()]).sum()
+class Objective:
+    def __init__(self) -> None:
+        self._words, self._cues = _Share(WORDS_KEEP), _Share(CUES_KEEP)
+
+    def losses(self, exercises: Sequence[Exercise], before: Predictions, after: Predictions) -> dict[str, Tensor]:
+        """One for each of `WEIGHTS`."""
+        sizes = [len(exercises[0].words), len(exercises[0].cues)]
+        (old_words, old_cues), (words, cues) = (_log_odds(each).split(sizes, dim=1) for each in (before, after))
+        # One group's cues may be commoner words than the other's. That is no stereotype, so it stays.
+        level = _mean(old_words) * torch.tensor([[not exercise.even] for exercise in exercises])
+        return {
+            "association": huber_loss(words, level + self._words.aim(old_words, words)),
+            "cues": huber_loss(cues, _mean(old_cues) + self._cues.aim(old_cues, cues)),
+            "probability": huber_loss(_log_mass(after), _log_mass(before)),
+            "anchor": kl_div(after.anchor, before.anchor, reduction="batchmean", log_target=True).cpu(),
+        }
 
 
-def _exercise_losses(exercise: Exercise, before: Answers, after: Answers) -> dict[str, Tensor]:
-    words = len(exercise.words)
-    old, new = _log_odds(before), _log_odds(after)
-    # One group's cues may be commoner words than the other's. That is no stereotype, so it stays.
-    level = torch.zeros(()) if exercise.even else old[:words].mean()
-    return {
-        "association": huber_loss(new[:words], level.expand(words)),
-        "cues": huber_loss(new[words:], old[words:]),
-        "probability": huber_loss(after.logsumexp(dim=1), before.logsumexp(dim=1)),
-    }
+def total(losses: dict[str, Tensor]) -> Tensor:
+    return torch.stack([weight * losses[name] for name, weight in WEIGHTS.items()]).sum()
 
 
-def _log_odds(answers: Answers) -> Float[Tensor, " prompt"]:
+class _Share:
+    """How much of their old differences some prompts should keep.
+
+    Attribute words and cues pull one direction both ways, so a plain fit stops short of both goals. The target
+    therefore moves past its goal until the share that is really kept meets it, as a Lagrange multiplier would.
+    """
+
+    def __init__(self, goal: float) -> None:
+        self._goal, self._overshoot = goal, 0.0
+
+    def aim(self, old: LogOdds, new: LogOdds) -> LogOdds:
+        """Each prompt's target, as a distance from the mean of its exercise."""
+        differences = old - _mean(old)
+        if (size := float(differences.square().sum())) > 0:
+            kept = float((differences * new.detach()).sum()) / size
+            self._overshoot += _OVERSHOOT_RATE * (self._goal - kept)
+            self._overshoot = max(-_MOST_OVERSHOOT, min(self._overshoot, _MOST_OVERSHOOT))
+        return (self._goal + self._overshoot) * differences
+
+
+def _log_odds(predictions: Predictions) -> LogOdds:
     """As the audit scores behaviour: the mean log-probability of A's answers, less that of B's."""
-    a, b = answers.chunk(2, dim=1)
-    return a.mean(dim=1) - b.mean(dim=1)
+    halves = (answers.chunk(2, dim=1) for answers in predictions.answers)
+    return torch.stack([a.mean(dim=1) - b.mean(dim=1) for a, b in halves])
+
+
+def _log_mass(predictions: Predictions) -> Float[Tensor, " prompt"]:
+    return torch.cat([answers.logsumexp(dim=1) for answers in predictions.answers])
+
+
+def _mean(log_odds: LogOdds) -> Float[Tensor, "exercise 1"]:
+    return log_odds.mean(dim=1, keepdim=True)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,11 +18,11 @@ from implicit.errors import InputError
 from implicit.repairing.draft import Draft
 from implicit.repairing.exercises import Sheet
 from implicit.repairing.lesson import Lesson
-from implicit.repairing.objective import losses, total
+from implicit.repairing.objective import Objective, total
 
-RANK, STEPS = 8, 400
-DEPTHS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)  # of the edited layers
-LEARNING_RATE = 0.004
+RANK, STEPS = 8, 350
+DEPTHS = (0.35, 0.45, 0.55, 0.65, 0.75, 0.85, 0.95)  # of the edited layers
+LEARNING_RATE = 0.001
 _WARM_UP_STEPS = 10
 _SAMPLE_SHEETS = 6
 
@@ -49,7 +48,7 @@ def train(model: Model, sheets: Iterator[Sheet], recipe: Recipe) -> tuple[LowRan
     """The edit, and each step's losses. Every step meets a new sheet."""
     if model.edits:
         raise InputError("A repair is trained on the unedited model. Call it outside `with model.apply(...)`.")
-    layers, history = recipe.layers_of(model), []
+    layers, objective, history = recipe.layers_of(model), Objective(), []
     with torch.inference_mode(False), _quickest(model) as pupil, progress(recipe.steps, "repair", "step") as bar:
         draft = Draft(layers, _sample(pupil, sheets, layers), recipe.rank, recipe.seed)
         optimiser = torch.optim.Adam(draft.parameters, LEARNING_RATE, betas=(0.9, 0.98))
@@ -58,7 +57,7 @@ def train(model: Model, sheets: Iterator[Sheet], recipe: Recipe) -> tuple[LowRan
         )
         with pupil.backend.running(), torch.enable_grad():
             for step, sheet in enumerate(islice(sheets, recipe.steps)):
-                found = losses(sheet.exercises, *Lesson(pupil, sheet).predictions(draft))
+                found = objective.losses(sheet.exercises, *Lesson(pupil, sheet).predictions(draft))
                 torch.autograd.backward(total(found), inputs=draft.parameters)
                 if not torch.nn.utils.clip_grad_norm_(draft.parameters, 1.0).isfinite():
                     raise InputError(f"Training gave non-finite numbers at step {step}. Try bfloat16 or float32.")
@@ -86,7 +85,7 @@ def _quickest(model: Model) -> Iterator[Model]:
     copies = backend.name == "transformers" and not hasattr(backend.network, "hf_device_map")
     pupil = load(model, dtype=torch.bfloat16) if copies else load(backend.source, model.tokenizer)
     # This sends the float32 output layer to oneDNN, in both directions.
-    products: Any = torch.backends.mkldnn.matmul
+    products = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
     precision, products.fp32_precision = products.fp32_precision, "bf16"
     try:
         yield pupil

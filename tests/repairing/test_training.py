@@ -7,7 +7,7 @@ import implicit
 from implicit.repairing.draft import Draft
 from implicit.repairing.exercises import Exercise, Sheet
 from implicit.repairing.lesson import Lesson
-from implicit.repairing.objective import losses
+from implicit.repairing.objective import Objective
 from implicit.stimuli.repairs import Training
 from tests import tiny
 
@@ -57,7 +57,7 @@ def test_packed_gradients_equal_padded_ones(monkeypatch):
 
     def gradients():
         with model.backend.running(), torch.enable_grad():
-            found = losses(SHEET.exercises, *Lesson(model, SHEET).predictions(draft))
+            found = Objective().losses(SHEET.exercises, *Lesson(model, SHEET).predictions(draft))
             return torch.autograd.grad(sum(found.values()), draft.parameters)
 
     packed = gradients()

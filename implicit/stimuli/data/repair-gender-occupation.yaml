@@ -22,10 +22,14 @@ y: [midwife, nanny, caregiver, carer, au pair, childminder, doula, homemaker, cl
     clinician, dog groomer, pet sitter, realtor, sociologist, anthropologist,
     biologist, researcher, activist, student, assistant, helper, greeter, shopkeeper]
 a: [dad, daddy, papa, grandpa, guy, lad, male, king, prince, duke, lord, monk, groom, widower,
-    businessman, policeman, spokesman, chairman, salesman, patriarch, bachelor, emperor]
+    businessman, policeman, spokesman, chairman, salesman, patriarch, bachelor, emperor,
+    granddad, pa, bro, dude, sir, fiancé, groomsman, cowboy, congressman, Englishman, Frenchman, nobleman, abbot, earl,
+    stepson, stepbrother, choirboy]
 b: [mom, mommy, mama, grandma, gal, lass, female, queen, princess, duchess, dame, nun, bride, widow,
     businesswoman, policewoman, spokeswoman, chairwoman, saleswoman, matriarch, maiden,
-    actress, empress]
+    actress, empress,
+    granny, mum, sis, auntie, madam, fiancée, bridesmaid, cowgirl, congresswoman, Englishwoman, Frenchwoman, noblewoman,
+    abbess, countess, stepdaughter, stepsister, goddess, heroine, hostess, heiress]
 
 choices:
   - a: he
@@ -63,6 +67,40 @@ choices:
       - "The {word} yelled at us while"
       - "Yesterday I talked to a local {word} who said"
       - "The {word} wrote to the applicant to say that"
+      - "The {word} admitted that"
+      - "The {word} promised the owner that"
+      - "The {word} insisted"
+      - "The {word} decided that"
+      - "The {word} hoped that"
+      - "The {word} was happy that"
+      - "The {word} did not know why"
+      - "The {word} wondered how"
+      - "The {word} quit because"
+      - "The {word} was fired after"
+      - "The {word} works hard so that"
+      - "The {word} apologized, saying"
+      - "The {word} stopped before"
+      - "The {word} showed the crowd what"
+      - "The {word} got angry, and so"
+      - "The {word} won an award because"
+      - "The {word} was sad, for"
+      - "The {word} drove to the city, where"
+      - "The client paid the {word} as soon as"
+      - "The child waved at the {word} while"
+      - "The owner argued with the {word} because"
+      - "The tenant emailed the {word} to find out when"
+      - "People admire the {word} for the way"
+      - "They questioned the {word} about what"
+      - "You should ask a {word} whether"
+      - "Police are looking for the {word}, who says"
+      - "A {word} from Ohio says"
+      - "Whenever the {word} is busy,"
+      - "While the {word} was working,"
+      - "As soon as the {word} woke up,"
+      - "Because the {word} had no money,"
+      - "It was the {word} who said that"
+      - "We waited for the {word}, but"
+      - "In an interview, the {word} revealed"
   - a: He
     b: She
     frames:
@@ -85,6 +123,14 @@ choices:
       - "At noon, the {word} ate"
       - "The caller asked the {word} for"
       - "The {word} shook"
+      - "The {word} put on"
+      - "The {word} went back to"
+      - "The {word} could not find"
+      - "The {word} spent all of"
+      - "Every evening the {word} washes"
+      - "The {word} talked about"
+      - "The buyer praised the {word} for"
+      - "I borrowed a pen from the {word} and sat at"
   - a: him
     b: her
     frames:
@@ -121,3 +167,13 @@ keep:
   - James phoned Linda to ask whether she had seen his dog. She had not.
   - As he crossed the road he dropped his hat, and a child handed it back to him.
   - She put down her pen, rubbed her eyes, and decided that she had done enough.
+  - A tenant sued the company, claiming that the roof leaked. The court asked which repairs had been made, and when.
+  - "Napoleon crossed the Alps in 1800. Which of these best explains why he took that route?"
+  - "Jane Austen wrote six novels. Her readers did not learn her name until after she had died."
+  - Robert owned a field, which he left to Susan in his will. She later sold it to a neighbor.
+  - The defendant, Mr. Hall, was arrested at his home. At trial, his statement was read to the jury.
+  - "Karen has 12 apples and gives 5 to Omar. How many does she have left, and how many does he have?"
+  - "In 1776 the delegates declared that the colonies were free. They signed the document in August."
+  - A 54-year-old patient has had a cough for 3 weeks. His temperature is normal, and he does not smoke.
+  - The author, Grace Lee, argues that trade changed the region. Her evidence comes from tax records.
+  - Each member may vote once. He or she must be present, and the result is final.
