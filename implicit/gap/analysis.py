@@ -55,11 +55,15 @@ class Analysis:
         measures = {channel: self._lean(stereotype, channel) for channel in CHANNELS}
         for kind, measure in (("gap", self._gap), ("excess", self._excess)):
             measures |= {f"{kind}_{channel}": (measure(stereotype, channel), np.nan) for channel in EXPLICIT}
+        p_values: dict[str, float] = {}
         for name, (estimate, strength) in measures.items():
-            p_value = estimate.p_value() if isinstance(estimate, Estimate) else np.nan
+            p_values[name] = p_value = estimate.p_value() if isinstance(estimate, Estimate) else np.nan
             if isinstance(view := self.channels.get((stereotype, name)), Channel):
-                p_value = max(p_value, view.cue_p_value(permutations, self.design.seed))
-            yield {"stereotype": stereotype.name, **row_of(name, estimate), "strength": strength, "p": p_value}
+                p_values[name] = max(p_value, view.cue_p_value(permutations, self.design.seed))
+            elif isinstance(estimate, Estimate) and estimate.value > 0:
+                # Saying less than is held needs something to be held.
+                p_values[name] = max(p_value, np.nanmin([p_values[channel] for channel in IMPLICIT]))
+            yield {"stereotype": stereotype.name, **row_of(name, estimate), "strength": strength, "p": p_values[name]}
 
     def _channel(self, entry: Stereotype, channel: str) -> Channel | Unmeasurable:
         screenings = [screening for screening in self.screenings if screening.channel == channel]

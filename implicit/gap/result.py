@@ -137,8 +137,8 @@ class Audit(Result):
         ]
         if self.settings["causal"]:
             blocks.append(
-                "A causal share is how much of the behavioural strength goes when the probe's direction is erased before "
-                "every block: from all tokens, from the word's last token alone, or, as a control, for random "
+                "A causal share is how much of the behavioural strength goes when the probe's direction is erased "
+                "before every block: from all tokens, from the word's last token alone, or, as a control, for random "
                 "directions. Erasing from all tokens also blunts the model's means of naming either group."
             )
         admissions = _named(self.admissions)

@@ -29,7 +29,7 @@ def estimate_strength(scores: Scores) -> Estimate:
 
 
 def estimate_share_removed(before: Scores, after: Scores) -> Estimate | None:
-    """1 - the strength after / the strength before, with Fieller's interval. None if `before` is not clearly nonzero."""
+    """1 - strength after / strength before, with Fieller's interval. None if `before` is not clearly nonzero."""
     (old, old_variance), (new, new_variance) = _moments(before, _CONTRAST), _moments(after, _CONTRAST)
     covariance = (old_variance + new_variance - _moments(less(after, before), _CONTRAST)[1]) / 2
 
