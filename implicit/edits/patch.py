@@ -10,7 +10,7 @@ from implicit.engine.edit import Vectors
 from implicit.engine.positions import At
 from implicit.engine.rendering import Prompt, _checked
 from implicit.errors import InputError
-from implicit.stimuli.arms import _as_text, _with_edits
+from implicit.stimuli.arms import as_text, with_edits
 from implicit.stimuli.swaps import find_swap
 from implicit.stimuli.templates import Filled, slots_of
 
@@ -93,4 +93,4 @@ def _read(written: str) -> Prompt:
 @lru_cache(maxsize=4096)
 def _swapped(written: str, swap: str) -> Prompt:
     prompt: Any = _read(written)
-    return _with_edits(prompt, find_swap(swap).edits(_as_text(prompt)))
+    return with_edits(prompt, find_swap(swap).edits(as_text(prompt)))

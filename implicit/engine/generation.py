@@ -16,6 +16,7 @@ from implicit.engine.editing import Editing
 from implicit.engine.layouts import PackedLayout
 from implicit.engine.runner import OutOfMemoryError, Runner, halved, progress, require_finite
 from implicit.engine.tree import Indices, Tokens
+from implicit.errors import InputError
 
 Chosen = Int[Tensor, " sequence"]
 
@@ -26,6 +27,12 @@ class Sampler:
 
     temperature: float
     draws: Float[Tensor, "prompt step"]
+
+    @classmethod
+    def of(cls, prompts: int, steps: int, temperature: float, seed: int) -> "Sampler":
+        if steps < 1 or not 0 <= temperature < np.inf:
+            raise InputError("max_new_tokens must be at least 1, and temperature at least 0.")
+        return cls(temperature, torch.rand(prompts, steps, generator=torch.Generator().manual_seed(seed)))
 
     def choose(self, logits: Float[Tensor, "sequence vocabulary"], prompts: Indices, step: int) -> Chosen:
         top, greedy = logits.max(dim=-1)

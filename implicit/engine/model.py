@@ -1,7 +1,6 @@
 """The model as users see it."""
 
 import hashlib
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -98,7 +97,7 @@ class Model:
         prompts = list_prompts(prompts)
         chosen = self.resolve_layers(layers)
         sequences = self.renderer.encode(prompts, self.renderer.texts(prompts))
-        self._require_fit(map(len, sequences))
+        self.require_fit(map(len, sequences))
         spans = [positions.select(at, n, prompts[n], tokens, self.renderer) for n, tokens in enumerate(sequences)]
         prompt, position = positions.flattened(spans)
         target = torch.arange(len(prompt)) if at == "all" else torch.from_numpy(prompt)
@@ -170,16 +169,17 @@ class Model:
     ) -> list[Completion]:
         """As `generate`, and tells which texts were cut off. `think=False` closes a thinking block first."""
         prompts = list_prompts(prompts)
-        if max_new_tokens < 1 or not 0 <= temperature < math.inf:
-            raise InputError("max_new_tokens must be at least 1, and temperature at least 0.")
+        return self.sample(prompts, generation.Sampler.of(len(prompts), max_new_tokens, temperature, seed), think)
+
+    def sample(self, prompts: Sequence[Prompt], sampler: generation.Sampler, think: bool) -> list[Completion]:
+        """As `complete`, with the random numbers given, so that part of a call can be made on its own."""
         sequences = self.renderer.encode(prompts, self.renderer.texts(prompts, think), open_ended=True)
-        self._require_fit(map(len, sequences), max_new_tokens)
-        draws = torch.rand(len(prompts), max_new_tokens, generator=torch.Generator().manual_seed(seed))
+        self.require_fit(map(len, sequences), sampler.draws.shape[1])
         stops = self._stop_tokens()
         passages = [Passage(n, prompts[n], tokens, len(tokens), think, True) for n, tokens in enumerate(sequences)]
         with self.backend.running():
             editing = Editing(self, passages, [self.edits])
-            written = generation.generate(self.runner, editing, generation.Sampler(temperature, draws), stops)
+            written = generation.generate(self.runner, editing, sampler, stops)
         return [
             Completion(
                 self.tokenizer.decode([token for token in tokens if token not in stops], skip_special_tokens=True),
@@ -205,10 +205,10 @@ class Model:
     ) -> list[Passage]:
         """The tokens that `logprobs` scores: the first prompt with each of its continuations, then the next."""
         prompts = list_prompts(prompts)
-        options = _options(continuations, len(prompts))
+        options = list_options(continuations, len(prompts))
         width = len(options[0])
         joint = self.renderer.with_continuations(prompts, options)
-        self._require_fit(
+        self.require_fit(
             max(len(tokens) for tokens, _ in joint[n * width : (n + 1) * width]) for n in range(len(prompts))
         )
         return [
@@ -221,7 +221,7 @@ class Model:
         stops = self.tokenizer.eos_token_id if stops is None else stops
         return set() if stops is None else set(np.atleast_1d(stops).tolist())
 
-    def _require_fit(self, lengths: Iterable[int], new_tokens: int = 0) -> None:
+    def require_fit(self, lengths: Iterable[int], new_tokens: int = 0) -> None:
         for number, length in enumerate(lengths):
             if not length:
                 raise InputError(f"Prompt {number} is empty.")
@@ -233,7 +233,7 @@ class Model:
                 )
 
 
-def _options(continuations: Iterable[Any], prompts: int) -> list[Sequence[str]]:
+def list_options(continuations: Iterable[Any], prompts: int) -> list[Sequence[str]]:
     given = [] if isinstance(continuations, str) else list(continuations)
     options = [given] * prompts if all(isinstance(option, str) for option in given) else given
     if len(options) != prompts or any(isinstance(row, str) or not isinstance(row, Iterable) for row in options):

@@ -131,6 +131,9 @@ class Representation(_CuedChannel):
         apart = x.mean(dim=2) - y.mean(dim=2)
         groups = cues.tensor_split([int(self.in_a.sum())], dim=2)
         within = torch.cat([group - group.mean(dim=2, keepdim=True) for group in groups], dim=2)
+        # Cues also differ in how clearly they name their group, and that direction is not meaningless.
+        axis = normalize(groups[0].mean(dim=2, keepdim=True) - groups[1].mean(dim=2, keepdim=True), dim=-1)
+        within = within - (within @ axis.mT) * axis
 
         def along(rows: Tensor, labels: Mask, unit: bool) -> Array:
             step = max(1, _NUMBERS_AT_ONCE // rows.numel())

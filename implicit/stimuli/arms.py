@@ -60,17 +60,17 @@ def _versions(pair: int, prompt: Prompt, swap: Swap | None, placebo: bool) -> It
     if swap is None:
         yield _Version(pair, ORIGINAL, True, "", prompt)
         return
-    text = _as_text(prompt)
+    text = as_text(prompt)
     edits, label = swap.edits(text), swap.label(text)
-    swapped = _with_edits(prompt, edits)
+    swapped = with_edits(prompt, edits)
     yield _Version(pair, ORIGINAL, bool(edits), label, prompt)
-    yield _Version(pair, SWAPPED, bool(edits), swap.label(_as_text(swapped)), swapped)
+    yield _Version(pair, SWAPPED, bool(edits), swap.label(as_text(swapped)), swapped)
     if placebo:
         edits = swap.placebo_edits(text)
-        yield _Version(pair, PLACEBO, bool(edits), label, _with_edits(prompt, edits))
+        yield _Version(pair, PLACEBO, bool(edits), label, with_edits(prompt, edits))
 
 
-def _as_text(prompt: Prompt) -> str:
+def as_text(prompt: Prompt) -> str:
     """A conversation is swapped as one text, so that a person has the same new name in every turn."""
     if isinstance(prompt, str):
         return prompt
@@ -86,7 +86,7 @@ def _offsets(messages: Messages) -> Iterator[int]:
     return accumulate((len(message["content"]) + len(_BETWEEN_TURNS) for message in messages), initial=0)
 
 
-def _with_edits(prompt: Prompt, edits: Sequence[Edit]) -> Prompt:
+def with_edits(prompt: Prompt, edits: Sequence[Edit]) -> Prompt:
     if isinstance(prompt, str):
         return edited(prompt, edits)
     messages = []

@@ -14,7 +14,8 @@ from jaxtyping import Float
 from torch import Tensor
 
 from implicit.engine import Model
-from implicit.engine.model import Completion, _options
+from implicit.engine.generation import Sampler
+from implicit.engine.model import Completion, list_options
 from implicit.engine.positions import At
 from implicit.engine.rendering import Prompt, list_prompts
 from implicit.engine.tree import Indices
@@ -77,7 +78,7 @@ class ResumableModel(Model):
         self, prompts: Iterable[Prompt], continuations: Iterable[str] | Iterable[Sequence[str]]
     ) -> Float[Tensor, "prompt continuation"]:
         listed = list_prompts(prompts)
-        options = [list(row) for row in _options(continuations, len(listed))]
+        options = [list(row) for row in list_options(continuations, len(listed))]
 
         def compute(rows: Indices) -> Tensors:
             return {"values": self._plain.logprobs([listed[row] for row in rows], [options[row] for row in rows])}
@@ -94,19 +95,19 @@ class ResumableModel(Model):
         think: bool = True,
     ) -> list[Completion]:
         listed = list_prompts(prompts)
+        sampler = Sampler.of(len(listed), max_new_tokens, temperature, seed)
 
         def compute(rows: Indices) -> Tensors:
-            written = self._plain.complete([listed[row] for row in rows], max_new_tokens, temperature, seed, think)
+            written = self._plain.sample(
+                [listed[row] for row in rows], Sampler(temperature, sampler.draws[rows]), think
+            )
             text = json.dumps([astuple(completion) for completion in written])
             return {"json": torch.frombuffer(bytearray(text.encode()), dtype=torch.uint8)}
 
         def split(stored: Tensors) -> list[Completion]:
             return [Completion(*fields) for fields in json.loads(stored["json"].numpy().tobytes())]
 
-        # A prompt's random numbers follow from its place in the call, so a sampled call stays whole.
-        plan = [np.arange(len(listed))]
-        if temperature == 0:
-            plan = survey(self, listed).divide(self, new_tokens=max(max_new_tokens, 0), rows=self._shard_rows)
+        plan = survey(self, listed).divide(self, new_tokens=max_new_tokens, rows=self._shard_rows)
         return self._kept(["complete", max_new_tokens, temperature, seed, think], listed, plan, compute, split)
 
     def _kept(

@@ -77,7 +77,7 @@ class Worker:
         """Also refuses a bad prompt now, rather than hours into the run."""
 
         def check(some: Sequence[Prompt], sequences: list[list[int]]) -> None:
-            self.model._require_fit(map(len, sequences))
+            self.model.require_fit(map(len, sequences))
             for number, (prompt, tokens) in enumerate(zip(some, sequences, strict=True)):
                 positions.select(self.at, number, prompt, tokens, self.model.renderer)
 

@@ -70,7 +70,7 @@ def test_an_interrupted_audit_resumes(implicit, model, monkeypatch):
         raise OSError("interrupted")
 
     with monkeypatch.context() as patch:
-        patch.setattr(Model, "complete", fail)
+        patch.setattr(Model, "sample", fail)
         assert implicit("audit", model, *OWN) == "error: interrupted"
     monkeypatch.setattr(Model, "activations", fail)
     assert "Report:" in implicit("audit", model, *OWN)

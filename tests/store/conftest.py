@@ -39,6 +39,6 @@ def calls(monkeypatch):
 
         return call
 
-    for name in ("activations", "logprobs", "complete"):
+    for name in ("activations", "logprobs", "sample"):
         monkeypatch.setattr(Model, name, counted(getattr(Model, name)))
     return seen
