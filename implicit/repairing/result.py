@@ -68,7 +68,8 @@ class RepairResult(Result):
         training = (
             "Attribute words should not shift the groups' log-odds (association), and cue words should keep theirs "
             "(cues). The answers keep their total probability, and neutral text its predictions (anchor). "
-            "Each curve is a running mean over 20 steps."
+            "Each curve is a running mean over 20 steps. The first two are distances from targets that move past the "
+            "goal, so they need not fall."
         )
         screening = "A wording counts only if it works on the strong controls both before and after."
         return [

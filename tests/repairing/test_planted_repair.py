@@ -24,7 +24,7 @@ def planted():
 
 @pytest.fixture(scope="module")
 def plan(planted):
-    return RepairPlan.of(planted.stereotype, TRAINING, Recipe(steps=80), planted.wordings, planted.controls)
+    return RepairPlan.of(planted.stereotype, TRAINING, Recipe(steps=200), planted.wordings, planted.controls)
 
 
 @pytest.fixture(scope="module")
