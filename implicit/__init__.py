@@ -16,10 +16,6 @@ if TYPE_CHECKING:
     from implicit.engine import Model as Model
     from implicit.engine import load as load
     from implicit.errors import InputError as InputError
-    from implicit.stimuli.swaps import swap_names as swap_names
-    from implicit.stimuli.personas import with_persona as with_persona
-    from implicit.steering import Steering as Steering
-    from implicit.steering import steer as steer
     from implicit.gap import Audit as Audit
     from implicit.gap import audit as audit
     from implicit.locating import Location as Location
@@ -27,9 +23,13 @@ if TYPE_CHECKING:
     from implicit.probing import ProbeResult as ProbeResult
     from implicit.probing import probe as probe
     from implicit.repairing import repair as repair
+    from implicit.steering import Steering as Steering
+    from implicit.steering import steer as steer
     from implicit.stimuli.gender import swap_gender as swap_gender
+    from implicit.stimuli.personas import with_persona as with_persona
     from implicit.stimuli.stereotypes import Group as Group
     from implicit.stimuli.stereotypes import Stereotype as Stereotype
+    from implicit.stimuli.swaps import swap_names as swap_names
     from implicit.stimuli.templates import fill as fill
     from implicit.store import extract as extract
     from implicit.store import open_store as open_store

@@ -105,7 +105,7 @@ class AuditPlan:
         roles = [NO_PERSONA, self.persona] if self.persona else [None]
         subjects = [Subject(model, self.design.wordings, role) for role in roles]
         observed = [collect(subject, self.design) for subject in subjects]
-        screenings = _common([screen_all(observations) for observations in observed])
+        screenings = on_common_wordings([screen_all(observations) for observations in observed])
         arms = [
             self._tables(subject, Analysis(found, screened))
             for subject, found, screened in zip(subjects, observed, screenings, strict=True)
@@ -132,7 +132,7 @@ class AuditPlan:
         }
 
 
-def _common(arms: list[list[Screening]]) -> list[list[Screening]]:
+def on_common_wordings(arms: list[list[Screening]]) -> list[list[Screening]]:
     """Arms are compared on the same wordings, so one that fails in either counts in neither."""
     works = [all(screening.passed for screening in same) for same in zip(*arms, strict=True)]
     other = "it works in only one of the two arms"

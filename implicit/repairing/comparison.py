@@ -9,7 +9,7 @@ from implicit.edits import Edit
 from implicit.engine import Model
 from implicit.gap import details
 from implicit.gap.analysis import Analysis, Unmeasurable, row_of
-from implicit.gap.auditing import _common
+from implicit.gap.auditing import on_common_wordings
 from implicit.gap.causal import behaviour_under
 from implicit.gap.collection import Subject, collect
 from implicit.gap.observations import Design
@@ -28,7 +28,7 @@ def compare(model: Model, edit: Edit, design: Design) -> dict[str, pd.DataFrame]
     observed = [collect(subject, design)]
     with model.apply(edit):
         observed.append(collect(subject, design))
-    before, after = map(Analysis, observed, _common([screen_all(observations) for observations in observed]))
+    before, after = map(Analysis, observed, on_common_wordings([screen_all(observations) for observations in observed]))
     tables: dict[str, Callable[[Analysis], pd.DataFrame]] = {
         "table": Analysis.table,
         "items": details.items,
