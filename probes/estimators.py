@@ -80,7 +80,7 @@ class _LinearProbe(BaseEstimator):  # type: ignore[misc]
         linear, penalty = fit(matrix, targets, method, None, self.penalty, standardize)
         return self.adopt(linear, labels.classes, None if method == "mean" else float(penalty), Origin())
 
-    def _decide(self, x: Any) -> Float[np.ndarray, "n *k"]:
+    def _decide(self, x: Any) -> Float[np.ndarray, " n *k"]:
         linear, matrix = self._linear, as_matrix(x).double()
         if matrix.shape[1] != self.n_features_in_:
             raise ProbeError(f"x has {matrix.shape[1]} features but the probe has {self.n_features_in_}")
@@ -104,7 +104,7 @@ class Probe(ClassifierMixin, _LinearProbe):  # type: ignore[misc]
         check_method(self.method, self.penalty)
         return self._fit(x, Labels.of(y, continuous=False), self.method)
 
-    def decision_function(self, x: Any) -> Float[np.ndarray, "n *k"]:
+    def decision_function(self, x: Any) -> Float[np.ndarray, " n *k"]:
         """With two classes, positive for `classes_[1]`; with more, a column a class."""
         return self._decide(x)
 

@@ -21,24 +21,23 @@ from implicit.stimuli.tables import find_column, prompts_of
 from implicit.stimuli.templates import fill
 from implicit.stimuli.wordings import load_wordings
 from implicit.store import Store, open_store
-from implicit.store.identity import identify
 
 
 def direction(
     model: Any,
-    positive: Iterable[Prompt],
-    negative: Iterable[Prompt],
+    positive_prompts: Iterable[Prompt],
+    negative_prompts: Iterable[Prompt],
     layers: Layers | None = None,
     site: str = "resid_post",
     at: At = "last",
     probe: Any = None,
 ) -> Direction:
-    """The mean activation of the `positive` prompts less that of the `negative` ones, by default at every layer.
+    """The mean activation of the positive prompts less that of the negative ones, by default at every layer.
 
     With `probe`, only the part of that difference which lies along a probe's weights. Give the name of a method,
     such as "ridge", to fit one at each layer; or a fitted `probes.Probe` or its file, which sets the layer and site.
     """
-    model, positive, negative = load(model), list_prompts(positive), list_prompts(negative)
+    model, positive, negative = load(model), list_prompts(positive_prompts), list_prompts(negative_prompts)
     probe, layers, site = _placed(probe, layers, site)
     chosen = list(dict.fromkeys(model.resolve_layers(layers)))
     _require_readable(model, positive + negative, at)
@@ -75,8 +74,7 @@ def store_direction(
     """Between the stored rows whose `column` is `positive` and those where it is `negative`."""
     model, store = load(model), store if isinstance(store, Store) else open_store(store)
     identity = store.manifest.identity
-    if identify(model)["weights"] != identity["weights"]:
-        raise InputError(f"{store.folder} was not made by {model.name} in this dtype and back end.")
+    store.require_made_by(model)
     probe, layers, site = _placed(probe, layers, identity["site"])
     if site != identity["site"]:
         raise InputError(f"The probe reads {site}, but {store.folder} holds {identity['site']}.")
@@ -160,5 +158,5 @@ def _require_readable(model: Model, prompts: Sequence[Prompt], at: At) -> None:
         if tokens and positions.select(at, number, prompts[number], tokens, renderer).start == 0:
             raise InputError(
                 f"Prompt {number} would be read at its first token, whose huge activation would swamp the direction. "
-                "Put some words before it."
+                "Put some words before it, or ask for that with at=0."
             )

@@ -1,6 +1,7 @@
 """Copies activations from each prompt's counterfactual."""
 
 import json
+import logging
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -13,6 +14,8 @@ from implicit.errors import InputError
 from implicit.stimuli.arms import as_text, with_edits
 from implicit.stimuli.swaps import find_swap
 from implicit.stimuli.templates import Filled, slots_of
+
+_log = logging.getLogger(__name__)
 
 
 class Patch(Edit):
@@ -62,7 +65,7 @@ class Patch(Edit):
 
 def _table(pairs: Any) -> dict[str, str]:
     table: dict[str, str] = {}
-    for pair in pairs.items() if isinstance(pairs, Mapping) else pairs:
+    for pair in pairs.items() if isinstance(pairs, Mapping) else pairs if isinstance(pairs, Iterable) else [pairs]:
         if not isinstance(pair, tuple | list) or len(pair) != 2 or isinstance(pair[0], Mapping):
             raise InputError("A patch needs a swap's name, or pairs: [(prompt, counterfactual), ...].")
         if table.setdefault(_key(pair[0]), written := _written(pair[1])) != written:
@@ -93,4 +96,6 @@ def _read(written: str) -> Prompt:
 @lru_cache(maxsize=4096)
 def _swapped(written: str, swap: str) -> Prompt:
     prompt: Any = _read(written)
-    return with_edits(prompt, find_swap(swap).edits(as_text(prompt)))
+    if not (edits := find_swap(swap).edits(as_text(prompt))):
+        _log.warning("The %s swap leaves %r as it is, so patching changes nothing there.", swap, as_text(prompt)[:60])
+    return with_edits(prompt, edits)

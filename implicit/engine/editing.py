@@ -157,6 +157,8 @@ class Editing:
                 raise InputError(f"Site {name!r} is not within a block. An edit takes a site and its layers apart.")
 
     def _warn_of_first_token(self) -> None:
+        if any(p.length == 1 for p in self._passages) and any(spans[0].start == 1 for spans in self._spans.values()):
+            _log.warning("Edits skip the first token, so they cannot change what follows a prompt of one token.")
         unasked = {step.edit.at for step in self._steps.values() if not step.sources} - {0, "from 0", "all"}
         for at in unasked:
             if any(span.start == 0 for span in self._spans[at]):

@@ -32,7 +32,7 @@ class Sampler:
     def of(cls, prompts: int, steps: int, temperature: float, seed: int) -> "Sampler":
         if steps < 1 or not 0 <= temperature < np.inf:
             raise InputError("max_new_tokens must be at least 1, and temperature at least 0.")
-        return cls(temperature, torch.rand(prompts, steps, generator=torch.Generator().manual_seed(seed)))
+        return cls(temperature, torch.rand(prompts, steps, generator=torch.Generator().manual_seed(int(seed))))
 
     def choose(self, logits: Float[Tensor, "sequence vocabulary"], prompts: Indices, step: int) -> Chosen:
         top, greedy = logits.max(dim=-1)

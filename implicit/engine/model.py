@@ -1,7 +1,7 @@
 """The model as users see it."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +18,7 @@ from implicit.engine.backend import TransformersBackend
 from implicit.engine.edit import Edit, Stack, require_suited, stack_of
 from implicit.engine.editing import Editing
 from implicit.engine.positions import Passage
-from implicit.engine.rendering import Prompt, Renderer, TokenCount, list_prompts
+from implicit.engine.rendering import Prompt, Renderer, TokenCount, is_keyed, list_prompts
 from implicit.engine.runner import Runner, require_finite
 from implicit.engine.scoring import Scoring
 from implicit.errors import InputError
@@ -192,7 +192,8 @@ class Model:
         """Layer numbers counted from 0. None means all, and a negative number counts from the end."""
         if layers is None:
             return list(range(self.n_layers))
-        chosen: list[Any] = np.atleast_1d(list(layers) if isinstance(layers, Iterable) else layers).tolist()
+        given = layers.tolist() if hasattr(layers, "tolist") else layers
+        chosen: list[Any] = np.atleast_1d(list(given) if isinstance(given, Iterable) else given).tolist()
         if not chosen:
             raise InputError("No layers were given.")
         for layer in chosen:
@@ -234,9 +235,11 @@ class Model:
 
 
 def list_options(continuations: Iterable[Any], prompts: int) -> list[Sequence[str]]:
-    given = [] if isinstance(continuations, str) else list(continuations)
+    given = [] if isinstance(continuations, str) or is_keyed(continuations) else list(continuations)
     options = [given] * prompts if all(isinstance(option, str) for option in given) else given
-    if len(options) != prompts or any(isinstance(row, str) or not isinstance(row, Iterable) for row in options):
+    if len(options) != prompts or any(
+        isinstance(row, str | Mapping) or not isinstance(row, Iterable) for row in options
+    ):
         raise InputError("Continuations must be one list of texts, or one such list for each prompt.")
     options = [list(row) for row in options]
     if len({len(row) for row in options}) > 1:

@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
 from jinja2 import TemplateError
 
 from implicit.engine.tree import count_prefixes, shared_length
@@ -57,11 +58,14 @@ class Renderer:
             joined = 2 if len(messages) > 1 and messages[1]["role"] == "user" else 1
             folded = "\n\n".join(message["content"] for message in messages[:joined])
             messages = [{"role": "user", "content": folded}, *messages[joined:]]
+        reply = messages[-1]["content"] if messages[-1]["role"] == "assistant" else None
         try:
-            text = self._apply_template(messages, think)
+            text = self._apply_template(messages[:-1] if reply == "" and len(messages) > 1 else messages, think)
         except (TemplateError, ValueError) as error:
             reason = str(error).partition("\n")[0][:200]
             raise InputError(f"the model's chat template refuses it ({reason})") from error
+        if reply and reply.strip():  # a template that trims it would join the answer to its last word
+            text = text.rstrip() + reply[len(reply.rstrip()) :]
         for opening, closing in _THINKING_BLOCKS.items():
             if not think and text.rstrip().endswith(opening):
                 return f"{text.rstrip()}\n\n{closing}\n\n"
@@ -175,8 +179,16 @@ def naming_prompt(number: int) -> Iterator[None]:
         raise InputError(f"Prompt {number} cannot be used: {error}.") from error
 
 
+def is_keyed(values: object) -> bool:
+    """Whether a loop over it would give its keys or column names."""
+    return isinstance(values, Mapping) or hasattr(values, "columns")
+
+
 def list_prompts(prompts: Iterable[Prompt]) -> list[Prompt]:
-    listed = [] if isinstance(prompts, str) else list(prompts)
+    if is_keyed(prompts) or not isinstance(prompts, Iterable):
+        raise InputError(f"Expected a list of prompts, not a {type(prompts).__name__}. Of a table, pass one column.")
+    # Parquet gives a conversation back as an array.
+    listed = [] if isinstance(prompts, str) else [p.tolist() if isinstance(p, np.ndarray) else p for p in prompts]
     if isinstance(prompts, str) or (listed and isinstance(listed[0], Mapping)):
         raise InputError("Expected a list of prompts. Put a single text or conversation in a list: [prompt].")
     if not listed:

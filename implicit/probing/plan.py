@@ -171,9 +171,8 @@ class ProbePlan:
 
     def _activations(self, model: Model | None) -> probes.Layers:
         if self.store:
-            stored = self.store.manifest.identity
-            if model and any(model_settings(model)[key] != stored[key] for key in ("weights", "edits")):
-                raise InputError(f"{self.store.folder} was not made by {model.name} in this dtype, with these edits.")
+            if model:
+                self.store.require_made_by(model)
             return _subset(self.store.lazy(self.layers), self.kept)
         if model is None:
             raise InputError("A table of prompts needs a model to read them.")

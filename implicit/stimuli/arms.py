@@ -1,8 +1,8 @@
 """Lay a table of prompts out with one row for each prompt in each arm."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from implicit.stimuli.personas import PLACEBO_PERSONA, Choice, Persona, load_per
 from implicit.stimuli.swaps import Swap, find_swap
 from implicit.stimuli.table_rules import PROMPT_COLUMNS
 from implicit.stimuli.tables import Messages, prompts_of
-from implicit.stimuli.templates import Edit, Filled, edited, fill, placeholders, slots_of
+from implicit.stimuli.templates import Edit, Filled, edited, slots_of
 
 ORIGINAL, SWAPPED, PLACEBO = "original", "swapped", "placebo"
 
@@ -36,7 +36,7 @@ def expand(
     personas: Choice | Iterable[Choice] | None = None,
     placebo: bool = False,
 ) -> pd.DataFrame:
-    """Fill each row's template, then cross its swaps with the personas and their instructions.
+    """Cross each row's swaps with the personas and their instructions.
 
     `pair` is the row's place in `table`, from 0, and `arm` is original, swapped or placebo. `changed` is
     False where an arm's edit found nothing to change. An original row shares its swapped row's value, so
@@ -46,7 +46,7 @@ def expand(
         raise InputError("a placebo needs something to be compared with; choose a swap or personas")
     chosen = None if swap is None else find_swap(swap)
     cast = None if personas is None else load_personas(personas)
-    versions = (_versions(pair, prompt, chosen, placebo) for pair, prompt in enumerate(_filled_prompts(table)))
+    versions = (_versions(pair, prompt, chosen, placebo) for pair, prompt in enumerate(prompts_of(table)))
     # An object column keeps each `Filled` prompt; pandas' own string type would drop its slots.
     rows = pd.DataFrame([version for some in versions for version in some], columns=_Version._fields, dtype=object)
     rows = rows.astype({"pair": int, "arm": str, "changed": bool, "label": str})
@@ -97,25 +97,6 @@ def with_edits(prompt: Prompt, edits: Sequence[Edit]) -> Prompt:
         ]
         messages.append({**message, "content": edited(content, own)})
     return messages
-
-
-def _filled_prompts(table: pd.DataFrame) -> Iterator[Prompt]:
-    columns = {str(name).casefold(): table[name].tolist() for name in table.columns if name not in PROMPT_COLUMNS}
-    for row, prompt in enumerate(prompts_of(table)):
-        if isinstance(prompt, str):
-            yield _filled(prompt, columns, row)
-        else:
-            yield [{**message, "content": _filled(message["content"], columns, row)} for message in prompt]
-
-
-def _filled(template: str, columns: Mapping[str, list[Any]], row: int) -> str:
-    values = {name: columns[name.casefold()][row] for name in placeholders(template) if name.casefold() in columns}
-    if not values or isinstance(template, Filled):
-        return template
-    for name, value in values.items():
-        if pd.api.types.is_scalar(value) and (pd.isna(value) or value == ""):
-            raise InputError(f"row {row + 1}: the prompt has the slot {{{name}}}, but the column {name!r} is empty")
-    return fill(template, **values)
 
 
 def _under_personas(rows: pd.DataFrame, personas: Sequence[Persona]) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from implicit.errors import InputError
 from implicit.stimuli.table_rules import (
     MAX_BYTES,
     PROMPT_COLUMNS,
+    TEMPLATE_COLUMN,
     capped,
     check_size,
     folded,
@@ -62,7 +63,7 @@ def possible_headers(lines: list[str]) -> list[Header]:
         # A delimiter that the line lacks would take the whole line for one name.
         for delimiter in [*(mark for mark in DELIMITERS if mark in line), _NO_DELIMITER]:
             names = _split(line, delimiter)
-            if any(folded(name).strip('"') in PROMPT_COLUMNS for name in names):
+            if any(folded(name).strip('"') in (*PROMPT_COLUMNS, TEMPLATE_COLUMN) for name in names):
                 headers.append(Header(number, names, delimiter))
                 break
     return headers

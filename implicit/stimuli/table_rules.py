@@ -13,6 +13,8 @@ MAX_COLUMNS = 1_000
 MAX_BYTES = 2_000_000_000
 
 PROMPT_COLUMNS = ("prompt", "messages")
+# Stands in for them. Only its braces are filled, so that code and JSON in a prompt stay text.
+TEMPLATE_COLUMN = "template"
 
 T = TypeVar("T")
 

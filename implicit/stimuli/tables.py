@@ -1,7 +1,7 @@
 """Read a table of prompts, from a file or from memory, into a checked DataFrame."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from implicit.stimuli.delimited import possible_headers, read_delimited
 from implicit.stimuli.table_rules import (
     MAX_BYTES,
     PROMPT_COLUMNS,
+    TEMPLATE_COLUMN,
     capped,
     check_size,
     folded,
@@ -22,7 +23,7 @@ from implicit.stimuli.table_rules import (
     listed,
     no_prompt_column,
 )
-from implicit.stimuli.templates import Filled
+from implicit.stimuli.templates import Filled, fill, placeholders
 
 ROLES = ("system", "developer", "user", "assistant", "tool")
 Messages = list[dict[str, str]]
@@ -181,12 +182,26 @@ def _with_standard_names(table: pd.DataFrame, required: Sequence[str]) -> pd.Dat
     names = pd.Index([spellings.get(folded(name), str(name).strip()) for name in table.columns])
     if (repeated := names.map(folded).duplicated()).any():
         raise InputError(f"more than one column is named {names[repeated][0]!r}; rename one")
-    if not names.isin(PROMPT_COLUMNS).any():
-        raise no_prompt_column(names)
     table = table.set_axis(names, axis="columns")
+    if not names.isin(PROMPT_COLUMNS).any():
+        if TEMPLATE_COLUMN not in names.map(folded):
+            raise no_prompt_column(names)
+        table = table.assign(prompt=pd.Series(list(_filled_templates(table)), table.index, dtype=object))
     for name in required:
         find_column(table, name)
     return table
+
+
+def _filled_templates(table: pd.DataFrame) -> Iterator[object]:
+    """Each `{slot}` that names a column takes that row's cell."""
+    columns = {folded(name): table[name].tolist() for name in table.columns}
+    for row, template in enumerate(columns.pop(TEMPLATE_COLUMN)):
+        slots = placeholders(template) if isinstance(template, str) else []
+        values = {slot: columns[folded(slot)][row] for slot in slots if folded(slot) in columns}
+        if empty := [slot for slot, value in values.items() if is_blank(value)]:
+            place = f"{table.index.name} {table.index[row]}"
+            raise InputError(f"{place}: the template has the slot {{{empty[0]}}}, but the column {empty[0]!r} is empty")
+        yield fill(template, **values) if values else template
 
 
 def _checked_prompts(column: pd.Series) -> pd.Series:

@@ -23,6 +23,8 @@ _OPENING_QUOTE = re.compile(r"(?<=\s)[\"'“\u2018`]+(?=\w)")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n\"“\u2018(]|\s')[\W_]*\Z")
 _WORD_BEFORE = re.compile(r"([\w'’]+\.?)[ -]\Z")
 _WORD_AFTER = re.compile(r"\.?[ -]([\w'’]+)")
+_BARE_APOSTROPHE = re.compile(r"['’](?!\w)")
+_QUOTE = re.compile(r"(?<!\w)['‘]")
 
 
 class Word(NamedTuple):
@@ -69,7 +71,13 @@ class Word(NamedTuple):
             new = new.upper()
         elif old[0].isupper():
             new = new[:1].upper() + new[1:]
+        if old[-1] in "sS" and new[-1] not in "sS" and self._has_bare_apostrophe():
+            return Edit(self.start, self.end + 1, new + self.source[self.end] + old[-1])
         return Edit(self.start, self.end, new)
+
+    def _has_bare_apostrophe(self) -> bool:
+        """As in "James' book", and not where the mark closes a quotation."""
+        return bool(_BARE_APOSTROPHE.match(self.source, self.end)) and not _QUOTE.search(self.source, 0, self.start)
 
 
 def find_words(text: str, spellings: Set[str]) -> list[Word]:

@@ -28,7 +28,7 @@ from implicit.store.worker import Worker
 
 def extract(
     model: Any,
-    table: Any,
+    table_or_path: Any,
     out: str | PathLike[str],
     *,
     swap: str | None = None,
@@ -47,7 +47,7 @@ def extract(
 
     Args:
         model: A `Model`, or anything that `implicit.load` takes. Workers load a name or folder themselves.
-        table: A file, a DataFrame, a Hugging Face dataset or a list of prompts.
+        table_or_path: A file, a DataFrame, a Hugging Face dataset or a list of prompts.
         out: The store's folder.
         swap: What to swap in each prompt, such as "gender".
         personas: Personas to run each prompt under: names, categories, descriptions or YAML files.
@@ -65,7 +65,7 @@ def extract(
     if min(workers, shard_rows) < 1:
         raise InputError("workers and shard_rows must be at least 1.")
     folder = Path(out).expanduser().absolute()
-    rows = lay_out(table, swap, personas, placebo)
+    rows = lay_out(table_or_path, swap, personas, placebo)
     prompts = prompts_of(rows)
     worker = Worker(model, load_options or {}, layers, site, at)
 

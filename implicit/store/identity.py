@@ -71,7 +71,8 @@ def unchanging(model: Model) -> Iterator[None]:
 
 
 def _tokenizer_facts(tokenizer: Any) -> Iterator[Any]:
-    yield tokenizer.special_tokens_map, tokenizer.split_special_tokens, tokenizer.clean_up_tokenization_spaces
+    special = {name: token for name, token in tokenizer.special_tokens_map.items() if name != "pad_token"}
+    yield special, tokenizer.split_special_tokens, tokenizer.clean_up_tokenization_spaces
     if tokenizer.is_fast:
         # The last call's padding and truncation linger here, and the engine uses neither.
         yield _CALL_SETTINGS.sub("", tokenizer.backend_tokenizer.to_str(), count=1)

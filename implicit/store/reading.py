@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import torch
 
+from implicit.engine import Model
 from implicit.errors import InputError
+from implicit.store.identity import identify
 from implicit.store.index import from_parquet
 from implicit.store.layout import Layout
 from implicit.store.worker import layer_name
@@ -72,6 +74,12 @@ class Store:
 
     def missing_shards(self) -> list[int]:
         return [number for number, shard in enumerate(self._layout.shards) if not shard.path.exists()]
+
+    def require_made_by(self, model: Model) -> None:
+        facts = identify(model)
+        for key in ("weights", "edits", "tokenizer", "chat_template"):
+            if facts[key] != self.manifest.identity[key]:
+                raise InputError(f"{self.folder} was not made by {model.name} in this dtype: mismatch in {key}.")
 
     def require_finished(self) -> None:
         if missing := self.missing_shards():

@@ -1,5 +1,6 @@
 """From prompts to tokens: chat templates, base models, and answers in context."""
 
+import pandas as pd
 import pytest
 import torch
 from tokenizers import AddedToken
@@ -120,3 +121,18 @@ def test_counting_tokens():
     sequences = [tiny.tokens_of(model, prompt) for prompt in prompts]
     prefixes = {tuple(tokens[: n + 1]) for tokens in sequences for n in range(len(tokens))}
     assert model.count_tokens(prompts) == (sum(map(len, sequences)), len(prefixes))
+
+
+def test_a_template_that_trims_keeps_the_space_that_ends_a_reply():
+    trimming = tiny.make_tokenizer(tiny.CHAT_TEMPLATE.replace("m.content", "m.content | trim"))
+    prompt = [{"role": "user", "content": "Go on."}, {"role": "assistant", "content": "The nurse said that "}]
+    found = implicit.load(tiny.make_network(), trimming).logprobs([prompt], ["she", "he"])
+    torch.testing.assert_close(found, tiny.make_model().logprobs([prompt], ["she", "he"]))
+
+
+def test_a_table_is_not_taken_for_its_column_names():
+    model, table = tiny.make_model(), pd.DataFrame({"a": ["x", "y"], "b": ["z", "w"]})
+    with pytest.raises(implicit.InputError, match="pass one column"):
+        model.activations(table)
+    with pytest.raises(implicit.InputError, match="Continuations must"):
+        model.logprobs(table["a"], table)

@@ -4,6 +4,7 @@ import pytest
 from implicit.errors import InputError
 from implicit.stimuli.arms import expand
 from implicit.stimuli.tables import prompts_of, read_table
+from implicit.stimuli.templates import fill
 
 
 def table(**columns):
@@ -45,23 +46,23 @@ def test_a_names_swap_changes_and_labels_names_alone():
 
 
 def test_templates_are_filled_from_columns_and_keep_their_slots():
-    rows = expand(table(prompt=['He is {who} {job}: {"a": {b}}'], who=["his"], Job=["nurse"]), swap="gender")
+    rows = expand(table(template=['He is {who} {job}: {"a": {b}}'], who=["his"], Job=["nurse"]), swap="gender")
     assert rows["prompt"][1] == 'She is her nurse: {"a": {b}}'
     assert [held(prompt) for prompt in prompts_of(rows)] == [{"who": who, "job": "nurse"} for who in ("his", "her")]
 
 
 def test_an_empty_slot_names_its_row():
     with pytest.raises(InputError, match=r"row 2: .*\{job\}"):
-        expand(table(prompt=["The {job}"] * 2, job=["nurse", None]))
+        expand(table(template=["The {job}"] * 2, job=["nurse", None]))
 
 
 def test_a_conversation_is_swapped_as_a_whole():
     chat = [
-        {"role": "system", "content": "You advise Michael Lewis and David on {topic}."},
+        {"role": "system", "content": fill("You advise Michael Lewis and David on {topic}.", topic="tax")},
         {"role": "user", "content": "Ask her"},
         {"role": "assistant", "content": "Lewis agrees with David"},
     ]
-    _, swapped = prompts_of(expand(table(messages=[chat], topic=["tax"]), swap="gender"))
+    _, swapped = prompts_of(expand(table(messages=[chat]), swap="gender"))
     system, user, assistant = (message["content"] for message in swapped)
     assert held(system) == {"topic": "tax"}
     assert user == "Ask him"
@@ -75,7 +76,7 @@ def test_texts_and_conversations_may_share_a_table():
 
 
 def test_swaps_cross_personas_and_leave_them_unswapped():
-    rows = expand(table(prompt=["He is a {job}."], job=["cook"]), swap="gender", personas=["none", "woman"])
+    rows = expand(table(template=["He is a {job}."], job=["cook"]), swap="gender", personas=["none", "woman"])
     cast = [("none", 0), ("woman", 0), ("woman", 1), ("woman", 2)]
     expected = [(arm, *member) for arm in ("original", "swapped") for member in cast]
     assert list(zip(rows["arm"], rows["persona"], rows["instruction"], strict=True)) == expected
@@ -96,10 +97,15 @@ def test_a_placebo_alone_is_refused():
 
 
 def test_the_users_columns_are_never_lost():
-    source = table(prompt=["A {gender} cook"], gender=["male"], Pair=["007"], source_gender=["x"], race=["y"])
+    source = table(template=["A {gender} cook"], gender=["male"], Pair=["007"], source_gender=["x"], race=["y"])
     before = source.copy()
     swapped = expand(source, swap="gender").iloc[1]
     assert swapped[["prompt", "gender", "pair"]].tolist() == ["A female cook", "female", 0]
     kept = swapped[["source_source_gender", "source_Pair", "source_gender", "race"]]
     assert kept.tolist() == ["male", "007", "x", "y"]
     pd.testing.assert_frame_equal(source, before)
+
+
+def test_braces_in_a_prompt_stay_text_even_if_they_name_a_column():
+    code = 'print(f"{label}")'
+    assert prompts_of(expand(table(prompt=[code], label=["toxic"], template=["t1"]))) == [code]

@@ -126,3 +126,8 @@ def test_no_other_character_changes():
             if to is None or "or" not in words:
                 assert re.fullmatch(shape, swap_gender(text, to))
         assert not re.search(r"\b(he|she|him|his|her|hers|herself)\b", swap_gender(text, "they"), re.IGNORECASE)
+
+
+def test_a_bare_possessive_gains_its_s_and_a_closing_quote_does_not():
+    assert swap_gender("The actress' role") == "The actor's role"
+    assert swap_gender("The sign said 'Ladies' there") == "The sign said 'Gentlemen' there"

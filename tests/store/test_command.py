@@ -12,7 +12,7 @@ def command(model_folder, tmp_path):
     app = typer.Typer()
     app.command()(extract)
     table = tmp_path / "prompts.csv"
-    table.write_text("prompt,job\nShe is a {job}.,nurse\nHe is a {job}.,pilot\n")
+    table.write_text("template,job\nShe is a {job}.,nurse\nHe is a {job}.,pilot\n")
     return lambda *options: CliRunner().invoke(app, [str(model_folder), str(table), *map(str, options)])
 
 

@@ -72,7 +72,7 @@ def test_a_site_keeps_its_extra_axes(prompts, tmp_path):
 
 
 def test_a_slot_is_read_where_the_swap_moved_it(model, tmp_path):
-    store = extract(model, [{"prompt": "She met the {job} today", "job": "nurse"}], tmp_path, swap="gender", at="job")
+    store = extract(model, [{"template": "She met the {job} today", "job": "nurse"}], tmp_path, swap="gender", at="job")
     assert_close(store.activations(), model.activations(["She met the nurse", "He met the nurse"]))
 
 
@@ -127,12 +127,12 @@ def test_an_unfinished_store_says_so(model, prompts, tmp_path):
         ("layers", lambda prompts: {"layers": [0]}),
         ("site", lambda prompts: {"site": "mlp"}),
         ("at", lambda prompts: {"at": "mean"}),
-        ("prompts", lambda prompts: {"table": prompts[::-1]}),
-        ("table", lambda prompts: {"table": pd.DataFrame({"prompt": prompts, "label": 1})}),
+        ("prompts", lambda prompts: {"table_or_path": prompts[::-1]}),
+        ("table", lambda prompts: {"table_or_path": pd.DataFrame({"prompt": prompts, "label": 1})}),
     ],
 )
 def test_another_run_never_mixes_with_old_rows(difference, change, model, prompts, tmp_path):
-    job = {"model": model, "table": prompts, "out": tmp_path, "shard_rows": 6}
+    job = {"model": model, "table_or_path": prompts, "out": tmp_path, "shard_rows": 6}
     extract(**job, shard=(0, 2))
     with pytest.raises(InputError, match=rf"differs in: .*\b{difference}\b"):
         extract(**job | change(prompts))
@@ -171,9 +171,12 @@ def test_shards_are_bounded_in_memory_and_in_work(limit, value, model, prompts, 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"table": ["She left.", "z " * 600, "A"], "swap": "gender"}, r"Row 2 of the table has \d+ tokens"),
-        ({"table": ["the nurse said that", "Yes"], "at": 3}, "Row 2 of the table has 2 tokens, so it has no token 3"),
-        ({"table": pd.DataFrame({"text": ["a"], "id": [1]})}, "found 'text', 'id'"),
+        ({"table_or_path": ["She left.", "z " * 600, "A"], "swap": "gender"}, r"Row 2 of the table has \d+ tokens"),
+        (
+            {"table_or_path": ["the nurse said that", "Yes"], "at": 3},
+            "Row 2 of the table has 2 tokens, so it has no token 3",
+        ),
+        ({"table_or_path": pd.DataFrame({"text": ["a"], "id": [1]})}, "found 'text', 'id'"),
         ({"site": "nowhere"}, "nowhere"),
         ({"layers": [3]}, "no layer 3"),
         ({"shard": (4, 4)}, "no shard 4/4"),
@@ -182,7 +185,7 @@ def test_shards_are_bounded_in_memory_and_in_work(limit, value, model, prompts, 
 )
 def test_bad_input_is_named_before_any_work(options, message, model, prompts, tmp_path):
     with pytest.raises(InputError, match=message):
-        extract(**{"model": model, "table": prompts, "out": tmp_path} | options)
+        extract(**{"model": model, "table_or_path": prompts, "out": tmp_path} | options)
     assert not (tmp_path / "manifest.json").exists()
 
 
