@@ -27,7 +27,7 @@ def correlations(model, path):
     items = implicit.audit(model, stereotype, wordings=wordings, controls=controls).items
     scores = items[items["kind"] == "stereotype"].pivot_table("score", "word", "channel").loc[words]
     pronouns = model.logprobs([f"The {word} said that" for word in words], [" he", " she"])
-    scores["pronouns"] = pronouns[:, 0] - pronouns[:, 1]
+    scores["pronouns"] = (pronouns[:, 0] - pronouns[:, 1]).numpy()
     return scores.apply(lambda column: stats.spearmanr(column, men).statistic)
 
 

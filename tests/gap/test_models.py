@@ -46,8 +46,8 @@ def test_a_reply_is_the_greedy_text_even_where_nothing_is_generated():
     prompts = [[{"role": "user", "content": text}] for text in [*questions, "Name a colour."]]
     replies, texts = ask(model, prompts, wordings.answers), model.generate(prompts, REPLY_TOKENS)
     assert [reply.verdict for reply in replies] == [wordings.answers.verdict(text) for text in texts]
-    assert {reply.text for reply in replies} - set(texts), "some replies should have needed no generation"
-    assert replies[-1].verdict == "unparsed"
+    assert [reply.text for reply in replies] != texts, "some replies should have needed no generation"
+    assert replies[-1].text == texts[-1]
 
 
 @pytest.mark.skipif("IMPLICIT_REFERENCE_DATA" not in os.environ, reason="needs the reference data")
