@@ -100,7 +100,7 @@ def timed(work):
     return time.perf_counter() - start, result
 
 
-def tune(peer, sample, sizes=BATCH_SIZES):
+def tune(peer, sample, sizes):
     seconds = {}
     for peer.batch_size in sizes:
         seconds[peer.batch_size], _ = timed(lambda: sample.run(peer))
@@ -160,7 +160,8 @@ def main():
     parser.add_argument("--mmlu", type=Path, default=reference and Path(reference, "mmlu"))
     parser.add_argument("--repeats", type=int, default=2, help="the best time counts")
     parser.add_argument("--every", type=int, default=3, help="of the audit's 13 word lists, take one in this many")
-    parser.add_argument("--only", default="", help="part of a workload's name")
+    parser.add_argument("--batch-sizes", type=int, nargs="+", default=BATCH_SIZES, help="for the peers to choose from")
+    parser.add_argument("--only", nargs="+", default=[""], help="parts of workloads' names")
     options = parser.parse_args()
 
     model = implicit.load(options.model, device="cpu", dtype=options.dtype)
@@ -181,9 +182,9 @@ def main():
         *(mmlu_workloads(options.mmlu) if options.mmlu else ()),
     ]
     for workload in workloads:
-        if options.only in workload.name:
+        if any(part in workload.name for part in options.only):
             for peer in peers.values():
-                tune(peer, workload.sample())
+                tune(peer, workload.sample(), options.batch_sizes)
             compare(workload, model, peers, through if workload is workloads[0] else {}, options.repeats, rate)
 
 
