@@ -91,7 +91,8 @@ class Steering(Result):
 
     def _statements(self) -> Statements:
         table = self.table.set_index(["condition", "draw", "strength", "measure"])
-        dose = min((size for size in self.settings["strengths"] if size > 0), key=lambda size: abs(size - 1))
+        # The gentlest: a large dose can overshoot, and even reverse the shift.
+        dose = min(size for size in self.settings["strengths"] if size > 0)
         entries = []
         for channel, verb in _VERBS.items():
             bias, shift = (
