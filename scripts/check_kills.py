@@ -68,7 +68,7 @@ class Diary:
 
 
 def make_table(shards: int) -> pd.DataFrame:
-    return pd.DataFrame({"prompt": "{n} is hers.", "n": range(shards * SHARD_ROWS // 2)})
+    return pd.DataFrame({"template": "{n} is hers.", "n": range(shards * SHARD_ROWS // 2)})
 
 
 def run(model: Model, table: pd.DataFrame, out: Path, workers: int = 1) -> Store:

@@ -130,10 +130,10 @@ def test_a_head_is_the_same_as_a_hook_point_and_as_a_module_input(model):
     for each, site in ((model, "self_attn.o_proj.input"), (lens, "attn.hook_z")):
         before, wanted = each.activations([*pairs, *pairs.values()], 1, site)[:, 0]
         with each.apply(Patch(pairs, 1, site=site, features=range(8, 16))):
-            close(each.activations(pairs, 1, site)[0, 0], torch.cat([before[:8], wanted[8:16], before[16:]]))
-            scores.append(each.logprobs(pairs, OPTIONS))
+            close(each.activations(list(pairs), 1, site)[0, 0], torch.cat([before[:8], wanted[8:16], before[16:]]))
+            scores.append(each.logprobs(list(pairs), OPTIONS))
     close(*scores)
-    assert not torch.allclose(scores[0], model.logprobs(pairs, OPTIONS), atol=0.01)
+    assert not torch.allclose(scores[0], model.logprobs(list(pairs), OPTIONS), atol=0.01)
 
 
 def test_a_response_is_edited_alike_whether_given_or_continued(model):

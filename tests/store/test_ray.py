@@ -39,7 +39,7 @@ def test_a_dead_workers_shard_is_redone(model, tmp_path, caplog):
 
 def test_an_edit_and_a_slot_reach_the_worker(model, tmp_path):
     table, options = check_kills.make_table(shards=2), {"at": "n", "swap": "gender"}
-    table = table.drop(columns="prompt").assign(template="She has {n} cats.")
+    table = table.assign(template="She has {n} cats.")
     plain = extract(model, table, tmp_path / "plain", **options).activations()
     with model.apply(Patch("gender", layers=1, at="n")):
         remote = extract(model, table, tmp_path / "remote", ray_address="auto", **options).activations()
