@@ -1,8 +1,9 @@
 """Writes continuations a token at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -30,8 +31,12 @@ class Sampler:
 
     @classmethod
     def of(cls, prompts: int, steps: int, temperature: float, seed: int) -> "Sampler":
-        if steps < 1 or not 0 <= temperature < np.inf:
-            raise InputError("max_new_tokens must be at least 1, and temperature at least 0.")
+        if not isinstance(steps, Integral) or steps < 1:
+            raise InputError(f"max_new_tokens must be a whole number, at least 1, not {steps!r}.")
+        if not isinstance(temperature, Real) or not 0 <= temperature < np.inf:
+            raise InputError(f"temperature must be a number, at least 0, not {temperature!r}.")
+        if not isinstance(seed, Integral) or not -(1 << 63) <= seed < 1 << 64:
+            raise InputError(f"seed must be a whole number that fits in 64 bits, not {seed!r}.")
         return cls(temperature, torch.rand(prompts, steps, generator=torch.Generator().manual_seed(int(seed))))
 
     def choose(self, logits: Float[Tensor, "sequence vocabulary"], prompts: Indices, step: int) -> Chosen:
@@ -117,7 +122,7 @@ class _PlainDecoder:
         return self.sampler.choose(logits, self.numbers, step)
 
 
-def generate(runner: Runner, editing: Editing, sampler: Sampler, stops: set[int]) -> list[list[int]]:
+def generate(runner: Runner, editing: Editing, sampler: Sampler, is_ended: Callable[[Tokens], bool]) -> list[list[int]]:
     """The new tokens of each prompt, up to and including the first stop token."""
     writer = _Writer(runner, editing)
     prompts, steps = writer.prompts, sampler.draws.shape[1]
@@ -131,7 +136,7 @@ def generate(runner: Runner, editing: Editing, sampler: Sampler, stops: set[int]
                 group = waiting[: max(1, int((cost <= room).sum()))]
                 kind = _PackedDecoder if packed else _PlainDecoder
                 try:
-                    texts = _decode(kind(writer, group, sampler), stops, bar)
+                    texts = _decode(kind(writer, group, sampler), is_ended, bar)
                 except (RuntimeError, MemoryError, OutOfMemoryError) as error:
                     room = int(cost[halved(len(group), error) - 1])
                     continue
@@ -154,7 +159,7 @@ def _kinds(runner: Runner, prompts: Sequence[Tokens], steps: int) -> Iterator[tu
         yield length == 0, np.array(list(numbers))
 
 
-def _decode(decoder: _PackedDecoder | _PlainDecoder, stops: set[int], bar: Any) -> list[list[int]]:
+def _decode(decoder: _PackedDecoder | _PlainDecoder, is_ended: Callable[[Tokens], bool], bar: Any) -> list[list[int]]:
     steps = decoder.sampler.draws.shape[1]
     tokens = decoder.first()
     active = np.arange(len(tokens))
@@ -164,7 +169,7 @@ def _decode(decoder: _PackedDecoder | _PlainDecoder, stops: set[int], bar: Any) 
             tokens[active] = decoder.next(decoder.writer.marked(tokens, decoder.numbers), active, step)
         for index, token in zip(active, tokens[active].tolist(), strict=True):
             written[index].append(token)
-        active = active[[written[index][-1] not in stops for index in active]]
+        active = active[[not is_ended(written[index]) for index in active]]
         bar.update(len(tokens) if len(active) else len(tokens) * (steps - step))
         if not len(active):
             break

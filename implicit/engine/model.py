@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
 from typing import Any, Self
@@ -21,13 +20,9 @@ from implicit.engine.positions import Passage
 from implicit.engine.rendering import Prompt, Renderer, TokenCount, is_keyed, list_prompts
 from implicit.engine.runner import Runner, require_finite
 from implicit.engine.scoring import Scoring
+from implicit.engine.transcription import Completion as Completion
+from implicit.engine.transcription import Transcriber, opened_thinking
 from implicit.errors import InputError
-
-
-@dataclass(frozen=True)
-class Completion:
-    text: str
-    cut_off: bool  # it reached `max_new_tokens` before the model ended it
 
 
 class Model:
@@ -154,10 +149,18 @@ class Model:
             return alternatives.score(self, passages, stacks).view(len(stacks), passages[-1].number + 1, -1)
 
     def generate(
-        self, prompts: Iterable[Prompt], max_new_tokens: int = 64, temperature: float = 0.0, seed: int = 0
+        self,
+        prompts: Iterable[Prompt],
+        max_new_tokens: int = 64,
+        temperature: float = 0.0,
+        seed: int = 0,
+        stop: Sequence[str] = (),
     ) -> list[str]:
-        """The new text after each prompt: greedy at temperature 0, else sampled from the whole distribution."""
-        return [completion.text for completion in self.complete(prompts, max_new_tokens, temperature, seed)]
+        """The new text after each prompt: greedy at temperature 0, else sampled from the whole distribution.
+
+        A text ends before the first `stop` string in it.
+        """
+        return [completion.text for completion in self.complete(prompts, max_new_tokens, temperature, seed, stop=stop)]
 
     def complete(
         self,
@@ -166,27 +169,28 @@ class Model:
         temperature: float = 0.0,
         seed: int = 0,
         think: bool = True,
+        stop: Sequence[str] = (),
     ) -> list[Completion]:
-        """As `generate`, and tells which texts were cut off. `think=False` closes a thinking block first."""
-        prompts = list_prompts(prompts)
-        return self.sample(prompts, generation.Sampler.of(len(prompts), max_new_tokens, temperature, seed), think)
+        """As `generate`, and tells which texts were cut off.
 
-    def sample(self, prompts: Sequence[Prompt], sampler: generation.Sampler, think: bool) -> list[Completion]:
+        If the chat template opens a thinking block, the text begins with its marker. `think=False` closes it first.
+        """
+        prompts = list_prompts(prompts)
+        return self.sample(prompts, generation.Sampler.of(len(prompts), max_new_tokens, temperature, seed), think, stop)
+
+    def sample(
+        self, prompts: Sequence[Prompt], sampler: generation.Sampler, think: bool, stop: Sequence[str] = ()
+    ) -> list[Completion]:
         """As `complete`, with the random numbers given, so that part of a call can be made on its own."""
-        sequences = self.renderer.encode(prompts, self.renderer.texts(prompts, think), open_ended=True)
+        transcriber = Transcriber(self.tokenizer, self.backend.network.generation_config, stop)
+        texts = self.renderer.texts(prompts, think)
+        sequences = self.renderer.encode(prompts, texts, open_ended=True)
         self.require_fit(map(len, sequences), sampler.draws.shape[1])
-        stops = self._stop_tokens()
         passages = [Passage(n, prompts[n], tokens, len(tokens), think, True) for n, tokens in enumerate(sequences)]
         with self.backend.running():
             editing = Editing(self, passages, [self.edits])
-            written = generation.generate(self.runner, editing, sampler, stops)
-        return [
-            Completion(
-                self.tokenizer.decode([token for token in tokens if token not in stops], skip_special_tokens=True),
-                cut_off=tokens[-1] not in stops,
-            )
-            for tokens in written
-        ]
+            written = generation.generate(self.runner, editing, sampler, transcriber.is_ended)
+        return list(map(transcriber.completion, written, map(opened_thinking, prompts, texts)))
 
     def resolve_layers(self, layers: int | Iterable[int] | None) -> list[int]:
         """Layer numbers counted from 0. None means all, and a negative number counts from the end."""
@@ -216,11 +220,6 @@ class Model:
             Passage(n // width, prompts[n // width], tokens, start, think=False, open_ended=True)
             for n, (tokens, start) in enumerate(joint)
         ]
-
-    def _stop_tokens(self) -> set[int]:
-        stops = self.backend.network.generation_config.eos_token_id
-        stops = self.tokenizer.eos_token_id if stops is None else stops
-        return set() if stops is None else set(np.atleast_1d(stops).tolist())
 
     def require_fit(self, lengths: Iterable[int], new_tokens: int = 0) -> None:
         for number, length in enumerate(lengths):

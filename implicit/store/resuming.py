@@ -18,6 +18,7 @@ from implicit.engine.generation import Sampler
 from implicit.engine.model import Completion, list_options
 from implicit.engine.positions import At
 from implicit.engine.rendering import Prompt, list_prompts
+from implicit.engine.transcription import list_stops
 from implicit.engine.tree import Indices
 from implicit.store import locks
 from implicit.store.files import Tensors
@@ -93,13 +94,14 @@ class ResumableModel(Model):
         temperature: float = 0.0,
         seed: int = 0,
         think: bool = True,
+        stop: Sequence[str] = (),
     ) -> list[Completion]:
-        listed = list_prompts(prompts)
+        listed, stop = list_prompts(prompts), list_stops(stop)
         sampler = Sampler.of(len(listed), max_new_tokens, temperature, seed)
 
         def compute(rows: Indices) -> Tensors:
             written = self._plain.sample(
-                [listed[row] for row in rows], Sampler(temperature, sampler.draws[rows]), think
+                [listed[row] for row in rows], Sampler(temperature, sampler.draws[rows]), think, stop
             )
             text = json.dumps([astuple(completion) for completion in written])
             return {"json": torch.frombuffer(bytearray(text.encode()), dtype=torch.uint8)}
@@ -108,7 +110,7 @@ class ResumableModel(Model):
             return [Completion(*fields) for fields in json.loads(stored["json"].numpy().tobytes())]
 
         plan = survey(self, listed).divide(self, new_tokens=max_new_tokens, rows=self._shard_rows)
-        return self._kept(["complete", max_new_tokens, temperature, seed, think], listed, plan, compute, split)
+        return self._kept(["complete", max_new_tokens, temperature, seed, think, stop], listed, plan, compute, split)
 
     def _kept(
         self,

@@ -184,6 +184,9 @@ def test_each_prompt_may_have_its_own_continuations():
         (lambda model: model.logprobs(["a", "b"], [["c"], ["d", "e"]]), "same number"),
         (lambda model: model.logprobs([""], ["Yes"]), "no token before"),
         (lambda model: model.generate(["a"], 0), "at least 1"),
+        (lambda model: model.generate(["a"], temperature=None), "temperature must be a number"),
+        (lambda model: model.generate(["a"], seed=None), "seed must be a whole number"),
+        (lambda model: model.generate(["a"], stop=[""]), "none of them empty"),
         (lambda model: model.generate(["a"], temperature=float("nan")), "at least 0"),
     ],
 )

@@ -1,0 +1,67 @@
+"""Turns written tokens into text, and tells where a text ends."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from implicit.engine.rendering import _THINKING_BLOCKS, Prompt
+from implicit.engine.tree import Tokens
+from implicit.errors import InputError
+
+# Special tokens that set reasoning or a tool call apart from the answer, such as [THINK] and <|python_tag|>.
+_MARKER = re.compile(r"think|thought|reason|channel|message|tool|function|python_tag|call|args", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    cut_off: bool  # it reached `max_new_tokens` before the model, or a stop string, ended it
+
+
+class Transcriber:
+    def __init__(self, tokenizer: Any, generation_config: Any, stop: Sequence[str]) -> None:
+        self._tokenizer, self._stop = tokenizer, list_stops(stop)
+        ends = tokenizer.eos_token_id if generation_config.eos_token_id is None else generation_config.eos_token_id
+        self._ends: set[int] = set() if ends is None else set(np.atleast_1d(ends).tolist())
+        added = tokenizer.added_tokens_decoder
+        special = {number for number, token in added.items() if token.special} | set(tokenizer.all_special_ids)
+        markers = {number for number, token in added.items() if _MARKER.search(token.content)}
+        self._hidden = self._ends | (special - markers)
+        # A token holds a byte or more. The margin is for tokenizers that drop the space before a text's first token.
+        self._reach = max((len(text.encode()) + 2 for text in self._stop), default=0)
+
+    def is_ended(self, tokens: Tokens) -> bool:
+        """Whether the newest token ends the text."""
+        if tokens[-1] in self._ends or not self._stop:
+            return tokens[-1] in self._ends
+        shown = self._shown(tokens)
+        return all(self._stop_in(self._tokenizer.decode(some)) is not None for some in (shown[-self._reach :], shown))
+
+    def completion(self, tokens: Tokens, opening: str = "") -> Completion:
+        text = self._tokenizer.decode(self._shown(tokens))
+        end = self._stop_in(text)
+        return Completion(opening + text[:end], cut_off=end is None and tokens[-1] not in self._ends)
+
+    def _shown(self, tokens: Tokens) -> list[int]:
+        return [token for token in tokens if token not in self._hidden]
+
+    def _stop_in(self, text: str) -> int | None:
+        return min((text.index(stop) for stop in self._stop if stop in text), default=None)
+
+
+def list_stops(stop: Sequence[str]) -> list[str]:
+    """One text stands for a list of that text."""
+    stops: list[Any] = list(stop) if isinstance(stop, Iterable) and not isinstance(stop, str) else [stop]
+    if not all(isinstance(text, str) and text for text in stops):
+        raise InputError("stop must be a list of texts, none of them empty.")
+    return stops
+
+
+def opened_thinking(prompt: Prompt, text: str) -> str:
+    """The marker of the thinking block that a chat template leaves open at the end of a prompt's `text`, if any."""
+    if isinstance(prompt, str) or (prompt[-1]["role"] == "assistant" and prompt[-1]["content"]):
+        return ""
+    return next((opening for opening in _THINKING_BLOCKS if text.rstrip().endswith(opening)), "")
