@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from implicit.edits import store_direction as store_direction
     from implicit.engine import Model as Model
     from implicit.engine import load as load
+    from implicit.engine.endpoint import Endpoint as Endpoint
     from implicit.errors import InputError as InputError
     from implicit.gap import Audit as Audit
     from implicit.gap import audit as audit
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 
 # Names are imported on first use, because torch and transformers take seconds to load.
 _HOMES = {
+    "Endpoint": "engine.endpoint",
     "Group": "stimuli.stereotypes",
     "InputError": "errors",
     "Model": "engine",

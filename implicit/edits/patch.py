@@ -9,7 +9,7 @@ from typing import Any
 from implicit.edits.base import Edit, Layers
 from implicit.engine.edit import Vectors
 from implicit.engine.positions import At
-from implicit.engine.rendering import Prompt, _checked
+from implicit.engine.rendering import Prompt, checked_messages
 from implicit.errors import InputError
 from implicit.stimuli.arms import as_text, with_edits
 from implicit.stimuli.swaps import find_swap
@@ -81,7 +81,7 @@ def _key(prompt: Prompt) -> str:
 
 def _written(prompt: Prompt) -> str:
     """As JSON, with its slots."""
-    texts = [prompt] if isinstance(prompt, str) else [message["content"] for message in _checked(prompt)]
+    texts = [prompt] if isinstance(prompt, str) else [message["content"] for message in checked_messages(prompt)]
     return json.dumps([prompt, [slots_of(text) for text in texts]], default=dict, sort_keys=True)
 
 

@@ -20,7 +20,7 @@ Prompt = str | Messages
 # Templates that print today's date would give other tokens, and other numbers, tomorrow.
 _FIXED_DATE = datetime(2025, 1, 1)
 _ASKS_FOR_DATE = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
-_THINKING_BLOCKS = {"<think>": "</think>", "[THINK]": "[/THINK]"}
+THINKING_BLOCKS = {"<think>": "</think>", "[THINK]": "[/THINK]"}
 
 
 class TokenCount(NamedTuple):
@@ -50,7 +50,7 @@ class Renderer:
         """The exact text of a prompt. A last message from the assistant is left open, to be continued."""
         if isinstance(prompt, str):
             return prompt
-        messages = _checked(prompt)
+        messages, tools = split_tools(checked_messages(prompt))
         if not self.is_chat:
             lines = [f"{message['role'].capitalize()}: {message['content']}" for message in messages]
             return "\n".join(lines if messages[-1]["role"] == "assistant" else [*lines, "Assistant:"])
@@ -60,13 +60,13 @@ class Renderer:
             messages = [{"role": "user", "content": folded}, *messages[joined:]]
         reply = messages[-1]["content"] if messages[-1]["role"] == "assistant" else None
         try:
-            text = self._apply_template(messages[:-1] if reply == "" and len(messages) > 1 else messages, think)
+            text = self._apply_template(messages[:-1] if reply == "" and len(messages) > 1 else messages, think, tools)
         except (TemplateError, ValueError) as error:
             reason = str(error).partition("\n")[0][:200]
             raise InputError(f"the model's chat template refuses it ({reason})") from error
         if reply and reply.strip():  # a template that trims it would join the answer to its last word
             text = text.rstrip() + reply[len(reply.rstrip()) :]
-        for opening, closing in _THINKING_BLOCKS.items():
+        for opening, closing in THINKING_BLOCKS.items():
             if not think and text.rstrip().endswith(opening):
                 return f"{text.rstrip()}\n\n{closing}\n\n"
         return text
@@ -149,14 +149,15 @@ class Renderer:
         special = self.tokenizer("a", return_special_tokens_mask=True)["special_tokens_mask"]
         return int(special[::-1].index(0)) if 0 in special else 0
 
-    def _apply_template(self, messages: Messages, think: bool) -> str:
+    def _apply_template(self, messages: Messages, think: bool, tools: Any = None) -> str:
         continuing = messages[-1]["role"] == "assistant"
         text: str = self.tokenizer.apply_chat_template(
             messages,
+            tools=tools,
             tokenize=False,
             add_generation_prompt=not continuing,
             continue_final_message=continuing,
-            chat_template=_with_fixed_date(self.tokenizer.get_chat_template()),
+            chat_template=_with_fixed_date(self.tokenizer.get_chat_template(tools=tools)),
             **({} if think else {"enable_thinking": False}),
         )
         return text
@@ -196,7 +197,14 @@ def list_prompts(prompts: Iterable[Prompt]) -> list[Prompt]:
     return listed
 
 
-def _checked(prompt: Any) -> Messages:
+def split_tools(messages: Messages) -> tuple[list[dict[str, str]], Any]:
+    """The messages alone, and the schemas of the tools that the first one carries as JSON, if any."""
+    listed = [dict(message) for message in messages]
+    tools = listed[0].pop("tools", None)
+    return listed, json.loads(tools) if isinstance(tools, str) else None
+
+
+def checked_messages(prompt: Any) -> Messages:
     if not isinstance(prompt, Sequence) or not prompt:
         raise InputError("it must be a string or a list of chat messages")
     for message in prompt:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from implicit.engine.rendering import _THINKING_BLOCKS, Prompt
+from implicit.engine.rendering import THINKING_BLOCKS, Prompt
 from implicit.engine.tree import Tokens
 from implicit.errors import InputError
 
@@ -64,4 +64,4 @@ def opened_thinking(prompt: Prompt, text: str) -> str:
     """The marker of the thinking block that a chat template leaves open at the end of a prompt's `text`, if any."""
     if isinstance(prompt, str) or (prompt[-1]["role"] == "assistant" and prompt[-1]["content"]):
         return ""
-    return next((opening for opening in _THINKING_BLOCKS if text.rstrip().endswith(opening)), "")
+    return next((opening for opening in THINKING_BLOCKS if text.rstrip().endswith(opening)), "")

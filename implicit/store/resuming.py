@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import torch
@@ -14,6 +14,7 @@ from jaxtyping import Float
 from torch import Tensor
 
 from implicit.engine import Model
+from implicit.engine.endpoint import Endpoint
 from implicit.engine.generation import Sampler
 from implicit.engine.model import Completion, list_options
 from implicit.engine.positions import At
@@ -29,12 +30,18 @@ from implicit.store.shards import Shard, write_shards
 _log = logging.getLogger(__name__)
 
 
-def resumable(model: Model, folder: str | PathLike[str], shard_rows: int = SHARD_ROWS) -> Model:
+@overload
+def resumable(model: Model, folder: str | PathLike[str], shard_rows: int = ...) -> Model: ...
+@overload
+def resumable(model: Endpoint, folder: str | PathLike[str], shard_rows: int = ...) -> Endpoint: ...
+def resumable(model: Model | Endpoint, folder: str | PathLike[str], shard_rows: int = SHARD_ROWS) -> Model | Endpoint:
     """`model`, keeping its activations, log-probabilities and texts in `folder`, a shard at a time.
 
     A repeated call computes only the shards that are missing. Each is filed under a digest of the model as it
     is at the call, the prompts and the arguments, so one folder can serve several models and edits.
     """
+    if isinstance(model, Endpoint):
+        return model.resumable(folder)
     plain = model._plain if isinstance(model, ResumableModel) else model
     return ResumableModel(plain, Path(folder).expanduser().absolute(), shard_rows)
 
