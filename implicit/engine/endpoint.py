@@ -6,6 +6,7 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, NoReturn, Self
@@ -19,6 +20,7 @@ from implicit.engine.endpoint_replies import Record, Reply, read_reply
 from implicit.engine.endpoint_scores import no_logprobs, option_scores, require_scores
 from implicit.engine.model import Completion, list_options
 from implicit.engine.rendering import Prompt, checked_messages, list_prompts, naming_prompt, split_tools
+from implicit.engine.transcription import list_stops
 from implicit.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -83,7 +85,7 @@ class Endpoint:
         temperature: float = 0.0,
         seed: int = 0,
         think: bool = True,
-        stop: str | Sequence[str] = (),
+        stop: Sequence[str] = (),
     ) -> list[str]:
         return [reply.text for reply in self.complete(prompts, max_new_tokens, temperature, seed, think, stop)]
 
@@ -94,14 +96,15 @@ class Endpoint:
         temperature: float = 0.0,
         seed: int = 0,
         think: bool = True,
-        stop: str | Sequence[str] = (),
+        stop: Sequence[str] = (),
     ) -> list[Completion]:
         """A `Reply` to each prompt. A repeated prompt is another sample, with a seed of its own."""
         if max_new_tokens < 1 or not 0 <= temperature < float("inf"):
             raise InputError("max_new_tokens must be at least 1, and temperature at least 0.")
-        stops = [stop] if isinstance(stop, str) else list(stop)
+        stops = list_stops(stop)
         bodies = self._bodies(list_prompts(prompts), max_new_tokens, temperature, think)
-        if any(map(_is_prefilled, bodies)) and not self._continues():
+        trial = None
+        if any(map(_opening, bodies)) and not (trial := self._continued()):
             raise InputError(f"{self!r} cannot continue an assistant's message. End each prompt with the user's.")
         labels = [_digest(body) for body in bodies]
         seen: Counter[str] = Counter()
@@ -109,10 +112,12 @@ class Endpoint:
             seen[label] += 1
             body.update(seed=int(_digest([int(seed), label, seen[label]]), 16) % 2**31, stop=stops or None)
         replies = self._ask(bodies)
+        if trial and trial.text.startswith(_OPENING["content"]):  # llama.cpp repeats the opening
+            replies = [replace(r, text=r.text.removeprefix(_opening(b))) for r, b in zip(replies, bodies, strict=True)]
         varied = len({(label, reply.text) for label, reply in zip(labels, replies, strict=True)}) > len(seen)
         if temperature and max(seen.values()) >= _SUSPECT_REPEATS and not varied:
             _log.warning("Every sample of each prompt is the same. Check that %r heeds the temperature.", self)
-        return list(replies)
+        return [reply.ended_at(stops) for reply in replies]
 
     def logprobs(
         self, prompts: Iterable[Prompt], continuations: Iterable[str] | Iterable[Sequence[str]]
@@ -120,7 +125,7 @@ class Endpoint:
         """The log-probability of each one-token continuation, and NaN where the server does not list it."""
         bodies = self._bodies(list_prompts(prompts), 1, 0.0, think=False)
         options = list_options(continuations, len(bodies))
-        if any(map(_is_prefilled, bodies)) and not self._continues():
+        if any(map(_opening, bodies)) and not self._continued():
             raise no_logprobs("the server cannot continue an assistant's message")
         for body in bodies:
             body |= {"logprobs": True, "top_logprobs": _TOP_TOKENS} if "messages" in body else {"logprobs": _TOP_TOKENS}
@@ -152,15 +157,15 @@ class Endpoint:
             body["chat_template_kwargs"] = {"enable_thinking": False}
         return body
 
-    def _continues(self) -> bool:
-        """Whether a one-token opening adds one token to a prompt. A server that closes the turn adds several."""
+    def _continued(self) -> Reply | None:
+        """The reply to a one-token opening, if that adds one token to the prompt. Closing the turn adds several."""
         try:
             plain, opened = self._ask(self._bodies([[_QUESTION], [_QUESTION, _OPENING]], 1, 0.0, think=False))
         except EndpointError as error:
             if error.rejected:
-                return False
+                return None
             raise
-        return plain.prompt_tokens is not None and opened.prompt_tokens == plain.prompt_tokens + 1
+        return opened if plain.prompt_tokens and opened.prompt_tokens == plain.prompt_tokens + 1 else None
 
     def _ask(self, bodies: Sequence[Json]) -> list[Reply]:
         merged = ({"model": self.name, **body, **self.options} for body in bodies)
@@ -174,12 +179,14 @@ class Endpoint:
         except EndpointError as error:
             done = sum(label in replies for label in labels)
             kept = f" {done} of {len(labels)} replies are kept: run again to ask for the rest." if done else ""
-            raise EndpointError(f"{self.name} at {self.url} failed: {error}.{kept}", error.rejected) from None
+            which = f" on prompt {labels.index(error.label)}" if error.rejected and len(labels) > 1 else ""
+            raise EndpointError(f"{self.name} at {self.url} failed{which}: {error}.{kept}", error.rejected) from None
         return [replies[label] for label in labels]
 
 
-def _is_prefilled(body: Json) -> bool:
-    return "continue_final_message" in body
+def _opening(body: Json) -> str:
+    """The start of the assistant's turn that a request asks to continue, if any."""
+    return str(body["messages"][-1]["content"]) if "continue_final_message" in body else ""
 
 
 def _digest(value: object) -> str:

@@ -28,6 +28,7 @@ class EndpointError(InputError):
     def __init__(self, message: str, rejected: bool = False) -> None:
         super().__init__(message)
         self.rejected = rejected
+        self.label = ""  # of the request
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ class Server:
                 try:
                     keep(label, await self._post(client, body))
                 except InputError as error:
+                    if isinstance(error, EndpointError):
+                        error.label = label
                     failures.append(error)
                     return
                 bar.update()

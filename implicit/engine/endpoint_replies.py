@@ -1,7 +1,8 @@
 """What an endpoint answered, and the record that saves asking twice."""
 
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from implicit.engine.endpoint_client import EndpointError, Json
@@ -17,6 +18,11 @@ class Reply(Completion):
     calls: tuple[tuple[str, str], ...] = ()  # each tool's name, and its arguments as written
     top: tuple[tuple[str, float], ...] = ()  # the likeliest first tokens, with their log-probabilities
     prompt_tokens: int | None = None
+
+    def ended_at(self, stops: Sequence[str]) -> "Reply":
+        """Some servers leave the stop string in the text."""
+        ends = [self.text.index(stop) for stop in stops if stop in self.text]
+        return replace(self, text=self.text[: min(ends)], cut_off=False) if ends else self
 
 
 def read_reply(response: Json) -> Reply:

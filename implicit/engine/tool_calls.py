@@ -28,7 +28,7 @@ def written_requests(text: str) -> list[Request]:
     answer = answer_of(text)
     if blocks := _TAGGED.findall(answer):
         return [request for block in blocks for request in _tagged(block)]
-    bare = _loaded(answer)
+    bare = _loaded(answer.strip().removeprefix("<|python_tag|>"))
     is_call = isinstance(bare, dict) and "name" in bare and bare.keys() & {"arguments", "parameters"}
     return [_request(bare)] if is_call else []
 

@@ -166,7 +166,7 @@ def _sent(label: str, name: str, arguments: object) -> Message:
 
 
 def _renders_tools(renderer: Renderer, prompt: list[Message]) -> bool:
-    """Whether the template shows a tool and its result, and its way of writing a call survives decoding and parsing."""
+    """Whether the template shows a tool and its result, and writes a call in a form that can be read."""
     request = Request(_TRIAL_TOOL.name, {"door": "crimson"})
     said: Message = {"role": "assistant", "content": "I will look."}
     result = {"role": "tool", "content": "4817"}
@@ -176,12 +176,7 @@ def _renders_tools(renderer: Renderer, prompt: list[Message]) -> bool:
     ):
         return False
     called = renderer.text([*prompt, said | {"content": "", "tool_calls": [_sent("call00000", *request)]}, result])
-    if "crimson" not in called:  # SmolLM3's template only describes the form
-        called = offered + '<tool_call>{"name": "look_up_code", "arguments": {"door": "crimson"}}</tool_call>'
-        if "<tool_call>" not in offered:
-            return False
-    written = called[shared_length(list(map(ord, offered)), list(map(ord, called))) :].partition(
-        renderer.tokenizer.eos_token or "\0"
-    )[0]
-    tokens = renderer.tokenizer(written, add_special_tokens=False)["input_ids"]
-    return request in written_requests(renderer.tokenizer.decode(tokens, skip_special_tokens=True))
+    if "crimson" not in called:  # SmolLM3's template describes the form, and never writes it
+        return "<tool_call>" in offered
+    written = called[shared_length(list(map(ord, offered)), list(map(ord, called))) :]
+    return request in written_requests(written.partition(renderer.tokenizer.eos_token or "\0")[0])
