@@ -34,8 +34,9 @@ _OPENING = {"role": "assistant", "content": "The"}
 class Endpoint:
     """Stands in for `Model` wherever no activations are needed. `name` is the model's name on the server.
 
-    `key_variable` names the environment variable that holds the key. Without it no key is sent, except that
-    OpenAI's own API gets OPENAI_API_KEY. `options` are fields for every request, and None removes a field.
+    `key_variable` names the environment variable that holds the key. By default it is the host's own:
+    OPENAI_API_KEY for OpenAI, and IMPLICIT_KEY_EXAMPLE_COM for example.com. `options` are fields for every
+    request, and None removes a field.
     """
 
     def __init__(

@@ -51,6 +51,12 @@ class Server:
     def is_openai(self) -> bool:
         return urlsplit(self.url)[:2] == _OPENAI
 
+    @property
+    def _hosts_variable(self) -> str:
+        """Each host has a variable of its own, so that by default no key reaches another."""
+        host = re.sub(r"\W", "_", str(urlsplit(self.url).hostname)).upper()
+        return "OPENAI_API_KEY" if self.is_openai else f"IMPLICIT_KEY_{host}"
+
     def send(self, requests: Mapping[str, Json], keep: Callable[[str, Json], None]) -> None:
         """Hands each response to `keep` as it arrives. After a failure, requests under way end and none starts."""
         from anyio.from_thread import start_blocking_portal
@@ -124,11 +130,11 @@ class Server:
         return omitted | {"Authorization": f"Bearer {self._key()}" if self._key() else Omit()}
 
     def _key(self) -> str:
-        """Read at each use and never held. Unless it is named, OPENAI_API_KEY goes to OpenAI alone."""
-        variable = self.key_variable or ("OPENAI_API_KEY" if self.is_openai else None)
-        if variable is None:
-            return ""
+        """Read at each use and never held."""
+        variable = self.key_variable or self._hosts_variable
         key = os.environ.get(variable, "").strip()
+        if not (key or self.key_variable or self.is_openai):
+            return ""
         if not key and not re.fullmatch(r"[A-Z]+(_[A-Z0-9]+)*", variable):  # it may be the key itself
             raise InputError("key_variable must name an environment variable that is set and holds the key.")
         if not re.fullmatch(r"[!-~]+", key):
@@ -137,7 +143,7 @@ class Server:
 
     def _explained(self, status: int, body: object) -> str:
         if status in (401, 403):  # not quoted, as these often hold a part of the key
-            advice = "check the key" if self._key() else "no key was sent; name its variable with key_variable"
+            advice = "check the key" if self._key() else f"no key was sent; put it in {self._hosts_variable}"
             return f"it denied access (HTTP {status}): {advice}"
         if status < 400:
             return f"it redirects elsewhere (HTTP {status}): give the final URL"

@@ -251,6 +251,15 @@ def test_what_is_meant_for_openai_goes_to_no_other_server(server, monkeypatch):
     assert server.headers[1].get_all("Authorization") == [f"Bearer {KEY}"]
 
 
+def test_each_host_has_its_own_variable(server, endpoint, monkeypatch):
+    server.script = lambda body: echo(body) if server.headers[-1]["Authorization"] == f"Bearer {KEY}" else (401, {})
+    monkeypatch.setenv("IMPLICIT_KEY_EXAMPLE_COM", KEY)
+    with pytest.raises(InputError, match="no key was sent; put it in IMPLICIT_KEY_127_0_0_1"):
+        endpoint.generate(chats("a"))
+    monkeypatch.setenv("IMPLICIT_KEY_127_0_0_1", KEY)
+    assert endpoint.generate(chats("a")) == ["A"]
+
+
 @pytest.mark.parametrize("status", [200, 400, 401, 500])
 def test_a_key_that_the_server_echoes_is_written_nowhere(server, monkeypatch, tmp_path, status):
     monkeypatch.setenv("SERVER_KEY", f"{KEY}\n")

@@ -41,7 +41,7 @@ def served(tmp_path_factory):
 
 @pytest.mark.parametrize("prompts", [PROMPTS, ["The nurse said", "Today the"]])
 def test_greedy_text_equals_the_local_models(served, prompts):
-    local, remote = implicit.load(served[0], device="cpu"), implicit.Endpoint(*served)
+    local, remote = implicit.load(served[0], device="cpu", dtype="float32"), implicit.Endpoint(*served)
     stop = [next(filter(str.isalpha, local.generate(prompts, 12)[0][2:]))]
     for settings in ({}, {"stop": stop}):
         ours, theirs = (model.complete(prompts, 12, **settings) for model in (local, remote))
