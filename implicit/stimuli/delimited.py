@@ -1,22 +1,14 @@
 """Finds the header and the rows of a CSV or TSV file, as spreadsheets save them."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 import pandas as pd
 
 from implicit.errors import InputError
-from implicit.stimuli.table_rules import (
-    MAX_BYTES,
-    PROMPT_COLUMNS,
-    TEMPLATE_COLUMN,
-    capped,
-    check_size,
-    folded,
-    no_prompt_column,
-)
+from implicit.stimuli.table_rules import MAX_BYTES, capped, check_size, either, folded, no_column
 
 MAX_HEADER_LINE = 20
 
@@ -37,8 +29,8 @@ class Header:
         return len(self.names) > 1 and all(name.startswith(" ") for name in self.names[1:])
 
 
-def read_delimited(lines: list[str]) -> pd.DataFrame:
-    header = _find_header(lines)
+def read_delimited(lines: list[str], wanted: Sequence[str]) -> pd.DataFrame:
+    header = _find_header(lines, wanted)
     check_size(columns=len(header.names))
     numbered = capped(_rows_under(header, lines))
     index = pd.Index([number for number, _ in numbered], name="line")
@@ -55,25 +47,25 @@ def _split(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line], delimiter=delimiter), [])
 
 
-def possible_headers(lines: list[str]) -> list[Header]:
-    """The lines near the top that name a prompt column, each with the delimiter that shows it."""
+def possible_headers(lines: list[str], wanted: Sequence[str]) -> list[Header]:
+    """The lines near the top that name a wanted column, each with the delimiter that shows it."""
     csv.field_size_limit(MAX_BYTES)  # The default refuses prompts of over 131,072 characters.
     headers = []
     for number, line in enumerate(lines[:MAX_HEADER_LINE], 1):
         # A delimiter that the line lacks would take the whole line for one name.
         for delimiter in [*(mark for mark in DELIMITERS if mark in line), _NO_DELIMITER]:
             names = _split(line, delimiter)
-            if any(folded(name).strip('"') in (*PROMPT_COLUMNS, TEMPLATE_COLUMN) for name in names):
+            if any(folded(name).strip('"') in map(folded, wanted) for name in names):
                 headers.append(Header(number, names, delimiter))
                 break
     return headers
 
 
-def _find_header(lines: list[str]) -> Header:
-    headers = possible_headers(lines)
+def _find_header(lines: list[str], wanted: Sequence[str]) -> Header:
+    headers = possible_headers(lines, wanted)
     if not headers:
         splits = (_split(line, delimiter) for line in lines[:3] for delimiter in DELIMITERS)
-        raise no_prompt_column(max(splits, key=_count_filled))
+        raise no_column(wanted, max(splits, key=_count_filled))
     header, width = headers[0], _count_filled(headers[0].names)
     if width == 1 and len(headers) > 1:
         raise InputError(f"line {header.line} or line {headers[1].line} could be the header; delete one")
@@ -82,7 +74,7 @@ def _find_header(lines: list[str]) -> Header:
     if above and above[-1] and max(above) >= width:
         raise InputError(
             f"line {header.line} looks like the header, but the lines above it look like data; "
-            "put the header first, with a 'prompt' or 'messages' column"
+            f"put the header first, with a {either(wanted)} column"
         )
     return header
 

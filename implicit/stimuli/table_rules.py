@@ -1,6 +1,6 @@
 """What every table of prompts must keep to, whatever its format."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import TypeVar
 
@@ -32,8 +32,12 @@ def check_size(rows: int = 0, columns: int = 0) -> None:
         raise InputError(f"more than the limit of {MAX_COLUMNS:,} columns")
 
 
-def no_prompt_column(found: Iterable[object]) -> InputError:
-    return InputError(f"no 'prompt' or 'messages' column; found {listed(found)}")
+def no_column(wanted: Sequence[str], found: Iterable[object]) -> InputError:
+    return InputError(f"no {either(wanted)} column; found {listed(found)}")
+
+
+def either(names: Sequence[str]) -> str:
+    return " or ".join(map(repr, names[:2]))
 
 
 def is_blank(cell: object) -> bool:

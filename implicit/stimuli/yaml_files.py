@@ -36,7 +36,7 @@ def read_yaml(path: str | Path, schema: type[T], defaults: Mapping[str, object] 
     try:
         return schema.model_validate({**(defaults or {}), **document})
     except ValidationError as error:
-        raise InputError(f"{path}: {_describe_invalid(error)}") from None
+        raise InputError(f"{path}: {describe_invalid(error)}") from None
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -93,7 +93,7 @@ def _describe_syntax(error: yaml.MarkedYAMLError) -> str:
     return f"line {error.problem_mark.line + 1}: {problem}" if error.problem_mark else problem
 
 
-def _describe_invalid(error: ValidationError) -> str:
+def describe_invalid(error: ValidationError) -> str:
     # A misspelt key is both unknown and missing; its spelling is the more useful to see.
     first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
     field = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in first["loc"])

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from implicit.engine import Model
 from implicit.engine.rendering import Prompt
+from implicit.stimuli.digests import digest as digest
 from implicit.stimuli.templates import slots_of
 
 _ROW_WORDS = 1 << 12
@@ -20,14 +21,6 @@ _CHUNK_BYTES = 1 << 22
 _CALL_SETTINGS = re.compile(r'"truncation":.*?(?="added_tokens":)')
 _ADAPTER_SWITCHES = ("_active_adapter", "_disable_adapters", "scaling")  # of PEFT's layers
 _UNCHANGING: dict[nn.Module, str] = {}
-_ENCODER = json.JSONEncoder(sort_keys=True, default=str)
-
-
-def digest(items: Iterable[Any]) -> str:
-    hasher = hashlib.sha256()
-    for item in items:
-        hasher.update(_ENCODER.encode(item).encode() + b"\n")
-    return hasher.hexdigest()[:32]
 
 
 def digest_prompts(prompts: Iterable[Prompt]) -> str:
@@ -56,7 +49,7 @@ def identify(model: Model) -> dict[str, Any]:
         "weights": _UNCHANGING.get(network) or digest(_weight_facts(network)),
     }
     # As a manifest would give it back: tuples become lists.
-    return dict(json.loads(_ENCODER.encode(facts)))
+    return dict(json.loads(json.dumps(facts, sort_keys=True, default=str)))
 
 
 @contextmanager

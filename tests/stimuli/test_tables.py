@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from implicit.errors import InputError
-from implicit.stimuli import table_rules, tables
+from implicit.stimuli import table_rules
 from implicit.stimuli.tables import find_column, prompts_of, read_table
 
 CLEAN = {"prompt": ["Well, hello", "A café; {x}"], "id": ["007", "NA"]}
@@ -176,7 +176,7 @@ def test_a_table_may_reach_a_limit_but_not_pass_it(monkeypatch, write, tmp_path,
 
 
 def test_a_file_over_the_size_limit_is_refused(monkeypatch, write):
-    monkeypatch.setattr(tables, "MAX_BYTES", 5)
+    monkeypatch.setattr("implicit.stimuli.sources.MAX_BYTES", 5)
     with pytest.raises(InputError, match="limit of 5 bytes"):
         read_table(write("prompt\na"))
 
