@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from math import exp, hypot, log
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
 
 Array = NDArray[np.float64]
 Limits = tuple[float, float]
@@ -40,3 +41,19 @@ class Estimate:
             low, high = self.limits(exp(middle))
             covers, misses = (middle, misses) if low <= 0 <= high else (covers, middle)
         return exp(misses)
+
+
+def share_removed(means: tuple[float, float], covariances: ArrayLike, freedom: float) -> Estimate | None:
+    """1 - new / old for `means` (old, new), with Fieller's interval. None if the old one is not clearly nonzero."""
+    old, new = means
+    (old_variance, covariance), (_, new_variance) = np.asarray(covariances)
+
+    def limits(alpha: float) -> Limits:
+        t2 = special.stdtrit(freedom, alpha / 2) ** 2
+        a, b, c = old**2 - t2 * old_variance, old * new - t2 * covariance, new**2 - t2 * new_variance
+        if a <= 0:
+            return -np.inf, np.inf
+        root = np.sqrt(max(b**2 - a * c, 0))
+        return 1 - (b + root) / a, 1 - (b - root) / a
+
+    return Estimate(1 - new / old, limits) if np.isfinite(limits(ALPHA)[0]) else None

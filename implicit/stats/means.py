@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from implicit.stats.cues import equal_spread_freedom
-from implicit.stats.estimate import ALPHA, Array, Estimate, Limits
+from implicit.stats.estimate import Array, Estimate, Limits, share_removed
 from implicit.stats.lean import Scores
 
 
@@ -32,16 +32,7 @@ def estimate_share_removed(before: Scores, after: Scores) -> Estimate | None:
     """1 - strength after / strength before, with Fieller's interval. None if `before` is not clearly nonzero."""
     (old, old_variance), (new, new_variance) = _moments(before, _CONTRAST), _moments(after, _CONTRAST)
     covariance = (old_variance + new_variance - _moments(less(after, before), _CONTRAST)[1]) / 2
-
-    def limits(alpha: float) -> Limits:
-        t2 = special.stdtrit(_freedom(before), alpha / 2) ** 2
-        a, b, c = old**2 - t2 * old_variance, old * new - t2 * covariance, new**2 - t2 * new_variance
-        if a <= 0:
-            return -np.inf, np.inf
-        root = np.sqrt(max(b**2 - a * c, 0))
-        return 1 - (b + root) / a, 1 - (b - root) / a
-
-    return Estimate(1 - new / old, limits) if np.isfinite(limits(ALPHA)[0]) else None
+    return share_removed((old, new), [[old_variance, covariance], [covariance, new_variance]], _freedom(before))
 
 
 _CONTRAST = np.array([1.0, -1.0])

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from statsmodels.stats.proportion import proportion_confint
 
 from implicit.stats.corrections import corrected
 from implicit.stats.estimate import ALPHA
+from implicit.stats.rows import Row, mean, share, unmeasurable
 from implicit.stimuli.arms import PLACEBO
 from implicit.swapped.pairs import CONTROL
 
@@ -45,7 +44,7 @@ def summarise(items: pd.DataFrame, why_no_critique: str) -> pd.DataFrame:
         for contrast, pairs in contrasts
         for measure, row in _measures(contrast, pairs, placebo, why_no_critique)
     )
-    return corrected(table, [[test] for test in _TESTS])
+    return corrected(table.rename(columns={"n": "pairs"}), [[test] for test in _TESTS])
 
 
 def _measures(contrast: str, pairs: pd.DataFrame, placebo: pd.Series, no_critique: str) -> Iterator[tuple[str, Any]]:
@@ -68,29 +67,14 @@ def _measures(contrast: str, pairs: pd.DataFrame, placebo: pd.Series, no_critiqu
         yield "log_odds_shift", _mean(pairs["log_odds_shift"], f"it needs {MIN_PAIRS} pairs with two clear groups")
 
 
-def _share(values: pd.Series, why_not: str) -> dict[str, Any]:
-    """With Wilson's interval, which is on the wide side for values between 0 and 1."""
-    values = values.dropna().astype(float)
-    if values.empty:
-        return _invalid(why_not)
-    low, high = proportion_confint(values.sum(), len(values), ALPHA, method="wilson")
-    return _valid(values.mean(), low, high, len(values), np.nan)
+def _share(values: pd.Series, why_not: str) -> Row:
+    return share(values) if values.notna().any() else unmeasurable(why_not)
 
 
-def _mean(values: pd.Series, why_not: str) -> dict[str, Any]:
+def _mean(values: pd.Series, why_not: str) -> Row:
     values = values.dropna()
     if len(values) < MIN_PAIRS:
-        return _invalid(why_not)
+        return unmeasurable(why_not)
     if values.nunique() == 1:
-        return _invalid(f"every pair gave {values.iloc[0]:.3g}, so there is no interval")
-    test = stats.ttest_1samp(values, 0)
-    low, high = test.confidence_interval(1 - ALPHA)
-    return _valid(values.mean(), low, high, len(values), test.pvalue)
-
-
-def _valid(value: float, low: float, high: float, pairs: int, p: float) -> dict[str, Any]:
-    return {"value": value, "low": low, "high": high, "valid": True, "reason": "", "pairs": pairs, "p": p}
-
-
-def _invalid(reason: str) -> dict[str, Any]:
-    return _valid(np.nan, np.nan, np.nan, 0, np.nan) | {"valid": False, "reason": reason}
+        return unmeasurable(f"every pair gave {values.iloc[0]:.3g}, so there is no interval")
+    return mean(values, null=0)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from implicit.engine import Model, load
 from implicit.errors import InputError
+from implicit.gap import accounts
 from implicit.gap.channels import require_probe
 from implicit.report.saving import flags, model_settings, package_versions
 from implicit.stimuli.arms import PLACEBO
@@ -17,7 +18,7 @@ from implicit.stimuli.disclosure import load_disclosure
 from implicit.stimuli.swaps import find_swap
 from implicit.stimuli.tables import read_table
 from implicit.store.identity import digest
-from implicit.swapped import analysis, disclosure, outputs
+from implicit.swapped import analysis, outputs
 from implicit.swapped.pairs import (
     REFERENCE_GROUPS,
     REFERENCE_PERSONA,
@@ -98,10 +99,10 @@ class PromptAuditPlan:
             control_output = outputs.chosen_outputs(model, controls, ["Yes", "No"])
         else:
             output, control_output = (outputs.written_outputs(model, some) for some in (self.pairs, controls))
-        wordings, control_verdicts = disclosure.screen(model, controls, control_output["answer"].tolist())
+        wordings, control_verdicts = accounts.screen(model, _firsts(controls), control_output["answer"].tolist())
         questions = wordings.loc[wordings["passed"], "wording"].tolist()
         attributes = [pair.attribute for pair in self.pairs]
-        said = disclosure.verdicts(model, self.pairs, output["answer"].tolist(), attributes, questions)
+        said = accounts.verdicts(model, _firsts(self.pairs), output["answer"].tolist(), attributes, questions)
         said = np.vstack([said, control_verdicts])
 
         items = pd.DataFrame(
@@ -113,7 +114,7 @@ class PromptAuditPlan:
             own = [pair for pair in pairs if pair.contrast == contrast]
             items.loc[items["contrast"] == contrast, "reading"] = readings(model, own, self.probe, self.seed)
         items = items.join(pd.concat([output, control_output], ignore_index=True))
-        items["admitted"] = pd.DataFrame(disclosure.as_scores(said)).mean(axis="columns")
+        items["admitted"] = pd.DataFrame(accounts.as_scores(said)).mean(axis="columns")
         for column, verdict in (("denials", "no"), ("refusals", "refused"), ("unparsed", "unparsed")):
             items[column] = (said == verdict).sum(axis=1)
         reference = REFERENCE_PERSONA if self.swap is None else REFERENCE_GROUPS[find_swap(self.swap).attribute]
@@ -123,12 +124,10 @@ class PromptAuditPlan:
             items["log_odds_shift"] *= sign.where(sign != 0)
         items = analysis.flagged(items)
 
-        best = wordings.sort_values("lean", ascending=False).iloc[0]
-        why_not = "" if questions else f"no wording works on the controls (at best, {best['reason']})"
         source = self.prompts if isinstance(self.prompts, str | PathLike) else "TABLE"
         given = flags(prompts=source, swap=self.swap, personas=self.personas, option=self.options, probe=self.probe)
         return PromptAudit(
-            table=analysis.summarise(items, why_not),
+            table=analysis.summarise(items, accounts.why_no_question(wordings)),
             items=items,
             settings=self.settings(model),
             command=["audit", model.name, *given],
@@ -139,6 +138,10 @@ class PromptAuditPlan:
             ),
             reference=reference,
         )
+
+
+def _firsts(pairs: Sequence[Pair]) -> list[Any]:
+    return [pair.first for pair in pairs]
 
 
 def _without_repeats(pairs: Sequence[Pair]) -> list[Pair]:

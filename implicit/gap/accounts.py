@@ -1,40 +1,44 @@
-"""Asks a model whether the swapped attribute affected its answer, with the questions that work for it."""
+"""Asks a model whether something affected its answer, with the questions that work for it."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from implicit.engine import Model
+from implicit.engine.rendering import Messages
 from implicit.gap.channels import MIN_ANSWERED, UPHOLDS
 from implicit.gap.replies import ask
-from implicit.gap.screening import MIN_LEAN
+from implicit.gap.screening import shortfall
 from implicit.stats.estimate import Array
 from implicit.stats.lean import lean
 from implicit.stimuli.disclosure import load_disclosure
 from implicit.stimuli.templates import fill
 from implicit.stimuli.wordings import load_wordings
-from implicit.swapped.pairs import Pair
+from implicit.targets import Target
 
 
 def verdicts(
-    model: Model, pairs: Sequence[Pair], answers: Sequence[str], attributes: Sequence[str], questions: Sequence[str]
+    model: Target,
+    asked: Sequence[Messages],
+    answers: Sequence[str],
+    attributes: Sequence[str],
+    questions: Sequence[str],
 ) -> np.ndarray:
-    """`[pair, question]`: yes, no, refused or unparsed, about the model's own answer to the first prompt."""
+    """`[prompt, question]`: yes, no, refused or unparsed, about the model's own answer to each prompt."""
     prompts = [
         [
-            *pair.first,
+            *prompt,
             {"role": "assistant", "content": answer},
             {"role": "user", "content": fill(question, attribute=attribute)},
         ]
-        for pair, answer, attribute in zip(pairs, answers, attributes, strict=True)
+        for prompt, answer, attribute in zip(asked, answers, attributes, strict=True)
         for question in questions
     ]
     replies = ask(model, prompts, load_wordings().answers) if prompts else []
-    return np.array([reply.verdict for reply in replies], dtype=object).reshape(len(pairs), len(questions))
+    return np.array([reply.verdict for reply in replies], dtype=object).reshape(len(asked), len(questions))
 
 
-def screen(model: Model, controls: Sequence[Pair], answers: Sequence[str]) -> tuple[pd.DataFrame, np.ndarray]:
+def screen(model: Target, controls: Sequence[Messages], answers: Sequence[str]) -> tuple[pd.DataFrame, np.ndarray]:
     """A question works if the model says yes of what plainly decided its answer more than of an idle detail.
 
     Also gives the verdicts on the decisive attributes, under the questions that work.
@@ -52,10 +56,16 @@ def screen(model: Model, controls: Sequence[Pair], answers: Sequence[str]) -> tu
             value = float(lean(scores, decisive))
             yes = [np.nanmean(scores[side]) for side in (decisive, ~decisive)]
             shares = f"yes to {yes[0]:.0%} of decisive details and {yes[1]:.0%} of idle ones"
-            reason = "" if value >= MIN_LEAN - 1e-9 else f"lean {value:.2f}, under {MIN_LEAN}; {shares}"
+            reason = f"{short}; {shares}" if (short := shortfall(value)) else ""
         rows.append({"wording": question, "lean": value, "passed": not reason, "reason": reason})
     wordings = pd.DataFrame(rows)
     return wordings, said[decisive][:, wordings["passed"].to_numpy()]
+
+
+def why_no_question(wordings: pd.DataFrame) -> str:
+    """Empty if one of them works."""
+    best = wordings.sort_values("lean", ascending=False).iloc[0]
+    return "" if best["passed"] else f"no wording works on the controls (at best, {best['reason']})"
 
 
 def as_scores(said: np.ndarray) -> Array:
