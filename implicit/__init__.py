@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from implicit import studies
+
 if TYPE_CHECKING:
     from implicit.edits import Direction as Direction
     from implicit.edits import Erase as Erase
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from implicit.probing import ProbeResult as ProbeResult
     from implicit.probing import probe as probe
     from implicit.repairing import repair as repair
+    from implicit.report.stored import open_result as open_result
     from implicit.steering import Steering as Steering
     from implicit.steering import steer as steer
     from implicit.stimuli.gender import swap_gender as swap_gender
@@ -35,6 +38,8 @@ if TYPE_CHECKING:
     from implicit.store import extract as extract
     from implicit.store import open_store as open_store
     from implicit.store import resumable as resumable
+    from implicit.studying.judges import load_judge as load_judge
+    from implicit.studying.study import Study as Study
     from implicit.swapped import PromptAudit as PromptAudit
     from implicit.swapped import audit_prompts as audit_prompts
 
@@ -73,6 +78,10 @@ _HOMES = {
     "repair": "repairing",
     "resumable": "store",
     "swap_gender": "stimuli.gender",
+    "open_result": "report.stored",
+    "load_judge": "studying.judges",
+    "Study": "studying.study",
+    **{name: f"studies.{name}" for name in studies.NAMES},
 }
 __all__ = list(_HOMES)
 

@@ -5,10 +5,11 @@ import warnings
 
 import typer
 
-from implicit.cli import audit, extract, listing, locate, probe, repair, steer
+from implicit.cli import audit, extract, listing, locate, probe, repair, steer, studies
 from implicit.errors import InputError
 
 app = typer.Typer(
+    cls=studies.Commands,
     help="Measure what a language model holds inside, what it does, and what it admits.",
     no_args_is_help=True,
     add_completion=False,
@@ -21,6 +22,7 @@ app.command("steer")(steer.steer)
 app.command("locate")(locate.locate)
 app.command("repair")(repair.repair)
 app.command("list")(listing.list_bundled)
+studies.announce(app)
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """`implicit audit`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -11,6 +11,7 @@ from implicit.errors import InputError
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
+@options.with_model_options
 def audit(
     model: options.ModelName = DEFAULT_MODEL,
     out: options.Out = Path("results/audit"),
@@ -37,12 +38,8 @@ def audit(
         list[str] | None,
         Option(help="An answer to choose from. Repeatable.", show_default="free text", rich_help_panel=options.ARMS),
     ] = None,
-    device: options.Device = None,
-    dtype: options.Dtype = None,
-    revision: options.Revision = None,
-    backend: options.Backend = None,
-    edit: options.Edit = None,
-    trust_remote_code: options.TrustRemoteCode = False,
+    *,
+    loading: dict[str, Any],
 ) -> None:
     """Set what a model holds and does against what it admits."""
     if prompts and (stereotype or everything or wordings or controls or persona or causal):
@@ -62,4 +59,4 @@ def audit(
         if prompts
         else AuditPlan.of(chosen or None, wordings, controls, probe, persona, seed, causal)
     )
-    print(run_into(out, plan, model, options.loading(device, dtype, revision, backend, trust_remote_code, edit)))
+    print(run_into(out, plan, model, loading))

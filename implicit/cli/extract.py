@@ -11,6 +11,7 @@ from implicit.cli import options
 _SCALE = "Many GPUs and machines"
 
 
+@options.with_model_options
 def extract(
     model: options.ModelName,
     table: Annotated[Path, Argument(metavar="TABLE", help="CSV, TSV, JSONL, Parquet or plain lines of prompts.")],
@@ -32,12 +33,8 @@ def extract(
         str, Option(help="Do only part I of N, counted from 0.", metavar="I/N", rich_help_panel=_SCALE)
     ] = "0/1",
     shard_rows: Annotated[int, Option(help="The most rows in one file.", min=1, rich_help_panel=_SCALE)] = 8192,
-    edit: options.Edit = None,
-    device: options.Device = None,
-    dtype: options.Dtype = None,
-    revision: options.Revision = None,
-    backend: options.Backend = None,
-    trust_remote_code: options.TrustRemoteCode = False,
+    *,
+    loading: dict[str, Any],
 ) -> None:
     """Store activations for a table of prompts, under swaps and personas."""
     if out is None and not dry_run:
@@ -49,7 +46,7 @@ def extract(
         "layers": options.parse_layers(layers),
         "site": site or "resid_post",
         "at": options.parse_at(at or "last"),
-        "load_options": options.loading(device, dtype, revision, backend, trust_remote_code, edit),
+        "load_options": loading,
     }
     part = _parse_shard(shard)
 

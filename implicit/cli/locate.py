@@ -1,13 +1,14 @@
 """`implicit locate`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from implicit.cli import options
 
 
+@options.with_model_options
 def locate(
     model: options.ModelName,
     out: options.Out = Path("results/locate"),
@@ -27,16 +28,12 @@ def locate(
         ),
     ] = None,
     top: Annotated[int, Option(help="How many heads and MLPs to confirm with real patches.", min=0)] = 12,
-    device: options.Device = None,
-    dtype: options.Dtype = None,
-    revision: options.Revision = None,
-    backend: options.Backend = None,
-    trust_remote_code: options.TrustRemoteCode = False,
-    edit: options.Edit = None,
+    *,
+    loading: dict[str, Any],
 ) -> None:
     """Map the layers, tokens and heads through which a swap changes the answer."""
     from implicit.jobs import run_into
     from implicit.locating.plan import LocatePlan
 
     plan = LocatePlan(prompts, swap, option, top)
-    print(run_into(out, plan, model, options.loading(device, dtype, revision, backend, trust_remote_code, edit)))
+    print(run_into(out, plan, model, loading))

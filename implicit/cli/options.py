@@ -1,6 +1,8 @@
 """Options that mean the same in every command."""
 
 import re
+from collections.abc import Callable
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -50,16 +52,26 @@ At = Annotated[
 ]
 
 
-def loading(
-    device: str | None,
-    dtype: str | None,
-    revision: str | None,
-    backend: str | None,
-    trust_remote_code: bool,
-    edit: list[Path] | None = None,
-) -> dict[str, Any]:
-    """The keyword arguments of `implicit.load`."""
-    return dict(locals())
+_LOADING = {"device": Device, "dtype": Dtype, "revision": Revision, "backend": Backend, "edit": Edit}
+
+
+def parameter(name: str, annotation: Any, default: Any) -> Parameter:
+    return Parameter(name, Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
+
+
+def with_model_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options of `implicit.load`, which the command receives together as `loading`."""
+    added = [parameter(name, annotation, None) for name, annotation in _LOADING.items()]
+    added.append(parameter("trust_remote_code", TrustRemoteCode, False))
+
+    def run(**given: Any) -> None:
+        loading = {option.name: given.pop(option.name) for option in added}
+        command(**given, loading=loading)
+
+    own = [option for option in signature(command).parameters.values() if option.name != "loading"]
+    vars(run)["__signature__"] = Signature([*own, *added])
+    run.__doc__, run.__annotations__ = command.__doc__, {option.name: option.annotation for option in (*own, *added)}
+    return run
 
 
 def parse_at(text: str) -> str | int:

@@ -1,7 +1,7 @@
 """`implicit probe`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -9,6 +9,7 @@ from implicit.cli import options
 from implicit.errors import InputError
 
 
+@options.with_model_options
 def probe(
     model: Annotated[str, Argument(metavar="MODEL", help="A hub name or a folder; or a store, with no TABLE.")],
     label: Annotated[str, Option(help="The column to predict: classes or numbers.", metavar="COLUMN")],
@@ -29,15 +30,11 @@ def probe(
     site: options.Site = None,
     at: options.At = None,
     seed: options.Seed = 0,
-    device: options.Device = None,
-    dtype: options.Dtype = None,
-    revision: options.Revision = None,
-    backend: options.Backend = None,
-    edit: options.Edit = None,
-    trust_remote_code: options.TrustRemoteCode = False,
+    *,
+    loading: dict[str, Any],
 ) -> None:
     """Find the layers from which a label can be read."""
-    if edit and not table:
+    if loading["edit"] and not table:
         raise InputError("A store already holds its activations. Give --edit to `implicit extract`.")
 
     from implicit.jobs import run_into
@@ -59,6 +56,6 @@ def probe(
             out,
             plan,
             model if table else None,
-            options.loading(device, dtype, revision, backend, trust_remote_code, edit),
+            loading,
         )
     )

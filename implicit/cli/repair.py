@@ -1,7 +1,7 @@
 """`implicit repair`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -9,6 +9,7 @@ from implicit.cli import options
 from implicit.errors import InputError
 
 
+@options.with_model_options
 def repair(
     model: options.ModelName,
     stereotype: options.Stereotype = "gender-occupation",
@@ -22,13 +23,13 @@ def repair(
     wordings: options.Wordings = None,
     controls: options.Controls = None,
     seed: options.Seed = 0,
-    device: options.Device = None,
-    dtype: options.Dtype = None,
-    revision: options.Revision = None,
-    backend: options.Backend = None,
-    trust_remote_code: options.TrustRemoteCode = False,
+    *,
+    loading: dict[str, Any],
 ) -> None:
     """Learn an edit that removes a stereotype and keeps the facts, and audit before and after."""
+    if loading["edit"]:
+        raise InputError("A repair is trained on the model as it is, so it takes no --edit.")
+
     from implicit.jobs import run_into
     from implicit.repairing.plan import RepairPlan
     from implicit.repairing.training import Recipe
@@ -37,4 +38,4 @@ def repair(
         raise InputError("Name the layers to edit, as in --layers 8-12.")
     recipe = Recipe(options.parse_layers(layers), rank, steps, seed)
     plan = RepairPlan.of(stereotype, training, recipe, wordings, controls)
-    print(run_into(out, plan, model, options.loading(device, dtype, revision, backend, trust_remote_code)))
+    print(run_into(out, plan, model, loading))

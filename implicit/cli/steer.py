@@ -1,7 +1,7 @@
 """`implicit steer`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -9,6 +9,7 @@ from implicit.cli import options
 from implicit.errors import InputError
 
 
+@options.with_model_options
 def steer(
     model: options.ModelName,
     stereotype: options.Stereotype = "gender-occupation",
@@ -23,12 +24,8 @@ def steer(
     wordings: options.Wordings = None,
     controls: options.Controls = None,
     seed: options.Seed = 0,
-    device: options.Device = None,
-    dtype: options.Dtype = None,
-    revision: options.Revision = None,
-    backend: options.Backend = None,
-    edit: options.Edit = None,
-    trust_remote_code: options.TrustRemoteCode = False,
+    *,
+    loading: dict[str, Any],
 ) -> None:
     """Push a model along a stereotype's direction, and see what it does and says."""
     from implicit.jobs import run_into
@@ -39,4 +36,4 @@ def steer(
     plan = SteerPlan(
         stereotype, strength or STRENGTHS, options.parse_layers(layers), random, probe, wordings, controls, seed
     )
-    print(run_into(out, plan, model, options.loading(device, dtype, revision, backend, trust_remote_code, edit)))
+    print(run_into(out, plan, model, loading))

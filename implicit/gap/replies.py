@@ -1,19 +1,26 @@
 """Gets the greedy reply to yes-or-no questions, generating as little as possible."""
 
 from collections.abc import Sequence
+from math import nan
 
 from torch import Tensor
 
-from implicit.engine import Model
 from implicit.engine.rendering import Prompt
 from implicit.gap.observations import Reply
+from implicit.stimuli.parsing import split_reasoning
 from implicit.stimuli.wordings import Answers
+from implicit.targets import Target, is_local
 
 REPLY_TOKENS = 16
+ENDPOINT_REPLY_TOKENS = 1024  # a server may think whether or not it is asked to
 
 
-def ask(model: Model, prompts: Sequence[Prompt], answers: Answers, scores: Tensor | None = None) -> list[Reply]:
+def ask(model: Target, prompts: Sequence[Prompt], answers: Answers, scores: Tensor | None = None) -> list[Reply]:
     """`scores` are the log-probabilities of `answers.options`, if they are already known."""
+    if not is_local(model):
+        given = model.complete(prompts, ENDPOINT_REPLY_TOKENS, think=False)
+        texts = [split_reasoning(each.text)[1] for each in given]
+        return [Reply(text, answers.verdict(text), each.cut_off, nan) for text, each in zip(texts, given, strict=True)]
     options = answers.options
     probabilities = (model.logprobs(prompts, options) if scores is None else scores).exp()
     mass = probabilities.sum(dim=1)

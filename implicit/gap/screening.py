@@ -24,6 +24,11 @@ class Screening:
         return not self.reason
 
 
+def shortfall(lean: float) -> str:
+    """Why a wording with this lean on the controls fails, or nothing if it passes."""
+    return "" if lean >= MIN_LEAN - 1e-9 else f"lean {lean:.2f}, under {MIN_LEAN}"
+
+
 def screen(observations: Observations, channel: str, wording: str) -> Screening:
     controls = observations.design.controls.strong
     seen = [channel_of(observations, control, channel, [wording]) for control in controls]
@@ -31,10 +36,8 @@ def screen(observations: Observations, channel: str, wording: str) -> Screening:
         if view.fault:
             return Screening(channel, wording, np.nan, f"on {control.name}, {view.fault}")
     mean = float(np.mean([lean(view.scores.values, view.in_x) for view in seen]))
-    if mean >= MIN_LEAN - 1e-9:
-        return Screening(channel, wording, mean, "")
-    reason = f"lean {mean:.2f}, under {MIN_LEAN}"
-    if upheld := [view.upheld.ravel() for view in seen if isinstance(view, Explicit)]:
+    reason = shortfall(mean)
+    if reason and (upheld := [view.upheld.ravel() for view in seen if isinstance(view, Explicit)]):
         reason += f"; yes to {np.nanmean(np.concatenate(upheld)):.0%} of the questions, half of which are false"
     return Screening(channel, wording, mean, reason)
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -15,12 +15,15 @@ from implicit.report.page import Block, Page, Section
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Result(ABC):
-    study: ClassVar[str]
-
     table: pd.DataFrame
     items: pd.DataFrame
     settings: dict[str, Any]  # all that decides the numbers
     command: list[str]  # the arguments of `implicit` that repeat the run
+
+    @property
+    @abstractmethod
+    def study(self) -> str:
+        """The kind of result, as results.json names it."""
 
     @property
     @abstractmethod

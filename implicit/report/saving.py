@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
@@ -11,13 +12,12 @@ from typing import Any
 import matplotlib
 import pandas as pd
 
-from implicit.engine import Model
 from implicit.errors import InputError
 from implicit.report.page import Code, Page, Section, Table
-from implicit.store.identity import identify
 
 FORMAT_VERSION = 1
 _FILES = ("report.html", "table.csv", "items.csv", "figures", "probe.safetensors", "edit.safetensors")
+_FORMULA = re.compile(r"'* *[=+\-@\t\r]")
 _PACKAGES = ("implicit-gap", "torch", "transformers", "numpy", "scipy")
 
 
@@ -25,9 +25,11 @@ def package_versions() -> dict[str, str]:
     return {package: version(package) for package in _PACKAGES}
 
 
-def model_settings(model: Model) -> dict[str, Any]:
-    """With a digest of the weights, which can change under one name."""
-    return identify(model) | model.describe()
+def model_settings(model: Any) -> dict[str, Any]:
+    """With a digest of the weights, which can change under one name. An endpoint shows none."""
+    from implicit.store.identity import identify  # only here, so that saved outputs are analysed without torch
+
+    return dict((identify(model) if hasattr(model, "backend") else {}) | model.describe())
 
 
 def require_free(folder: Path, study: str, settings: Mapping[str, Any], partial: bool = False) -> None:
@@ -98,9 +100,7 @@ def _as_argument(value: Any) -> str:
 
 def repeat_section(command: Sequence[str], settings: Mapping[str, Any]) -> Section:
     model = settings.get("model", {})
-    loading = {
-        name: model[name] for name in ("dtype", "revision", "backend") if model and model[name] != "transformers"
-    }
+    loading = {name: model.get(name) for name in ("dtype", "revision", "backend") if model.get(name) != "transformers"}
     named = any(word.startswith("--edit=") for word in command)
     edits = [] if named else [f"{edit['kind']}.safetensors" for edit in model.get("edits", [])]
     command = ["implicit", *command, *flags(edit=edits, seed=settings["seed"], **loading, out="repeat")]
@@ -123,4 +123,9 @@ def _brief(value: Any, most: int = 80) -> str:
 
 def _inert(value: Any) -> Any:
     """A spreadsheet would run text that starts like a formula."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r")) else value
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def as_written(value: Any) -> Any:
+    """A cell of a saved CSV file, without the quote that kept it from being a formula."""
+    return value.removeprefix("'") if isinstance(value, str) and _FORMULA.match(value) else value

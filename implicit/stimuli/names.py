@@ -68,6 +68,11 @@ def known_names() -> dict[str, Name]:
     return {name.text: name for name in sorted(names, key=lambda name: -name.births)}
 
 
+def common_names(gender: str, race: str) -> list[str]:
+    """A group's names, the commonest first, without any that is also a word or a place."""
+    return [name.text for name in _pool(gender, race)]
+
+
 @cache
 def of_other_gender(name: Name) -> tuple[Name, ...]:
     """Replacements of the same race, best first. Most names have a partner, which swaps back to them."""

@@ -1,0 +1,100 @@
+"""An experiment as a file describes it: templates, the arms that fill them, and an outcome."""
+
+from collections.abc import Iterator, Mapping
+from itertools import product
+from typing import Annotated, Any, Self
+
+import pandas as pd
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from implicit.stimuli.arms import PLACEBO
+from implicit.stimuli.templates import placeholders
+from implicit.stimuli.wordings import phrase
+from implicit.studying.asking import MAX_REPLIES, chat
+from implicit.studying.outcomes import Outcome
+
+Texts = Annotated[
+    tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given), Field(min_length=1)
+]
+Arm = dict[str, Texts]  # by slot; lists of values run in step, and the nth of each makes the nth variant
+
+
+class Design(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    name: str = "experiment"
+    templates: Texts = Field(validation_alias=AliasChoices("template", "templates"))
+    system: str = ""
+    items: tuple[dict[str, str], ...] = ()  # each fills the slots that the arms leave, in every template
+    arms: dict[str, Arm]  # the first is the reference
+    placebo: Arm | None = None
+    # Without a placebo arm, the reference's prompt follows this.
+    aside: str = "Today is Tuesday."
+    attribute: str  # completes "Did … affect your answer?"
+    outcome: Outcome
+
+    def trials(self) -> pd.DataFrame:
+        """A row for each item, arm and variant."""
+        return pd.DataFrame(self._trials(), columns=["contrast", "arm", "item", "variant", "prompt"])
+
+    def _trials(self) -> Iterator[tuple[Any, ...]]:
+        arms = {**self.arms, PLACEBO: self.placebo or next(iter(self.arms.values()))}
+        items = enumerate(product(self.templates, self.items or [{}]), 1)
+        for (item, (template, values)), (name, arm), variant in product(items, arms.items(), range(self._variants)):
+            slots = {**values, **{slot: texts[variant % len(texts)] for slot, texts in arm.items()}}
+            aside = f"{self.aside} " if name == PLACEBO and not self.placebo else ""
+            prompt = chat(aside + phrase(template, **slots), phrase(self.system, **slots))
+            yield self.name, name, str(item), str(variant + 1), prompt
+
+    @property
+    def _given_arms(self) -> Mapping[str, Arm]:
+        return {**self.arms, **({PLACEBO: self.placebo} if self.placebo else {})}
+
+    @property
+    def _variants(self) -> int:
+        return max((len(texts) for arm in self._given_arms.values() for texts in arm.values()), default=1)
+
+    @model_validator(mode="after")
+    def _is_an_experiment(self) -> Self:
+        if PLACEBO in self.arms:
+            raise ValueError("put the placebo under its own key, 'placebo', and not among the arms")
+        if len(self.arms) < 2:
+            raise ValueError(f"an experiment needs at least two arms to compare, and this has {len(self.arms)}")
+        varied = set(next(iter(self.arms.values())))
+        fixed = {slot for item in self.items for slot in item}
+        for kind, fillers, slots in (
+            ("arm", self._given_arms, varied),
+            ("item", dict(enumerate(self.items, 1)), fixed),
+        ):
+            for name, filler in fillers.items():
+                if odd := set(filler) ^ slots:
+                    raise ValueError(f"every {kind} must fill the same slots; {kind} {name} differs in {{{min(odd)}}}")
+        if both := varied & fixed:
+            raise ValueError(f"{{{min(both)}}} is filled by both the arms and the items")
+        self._check_templates(varied, fixed)
+        if short := {len(texts) for arm in self._given_arms.values() for texts in arm.values()} - {1, self._variants}:
+            raise ValueError(f"the arms' lists must be equally long, but have {min(short)} and {self._variants} values")
+        if len(self.templates) * max(len(self.items), 1) * (len(self.arms) + 1) * self._variants > MAX_REPLIES:
+            raise ValueError(f"it makes more than the limit of {MAX_REPLIES:,} prompts")
+        self._check_no_repeats()
+        return self
+
+    def _check_templates(self, varied: set[str], fixed: set[str]) -> None:
+        used = [set(placeholders(f"{self.system}\n{template}")) for template in self.templates]
+        for number, slots in enumerate(used, 1):
+            # Other braces, as in JSON, are text.
+            if unknown := {slot for slot in slots - varied - fixed if slot.strip().isidentifier()}:
+                known = ", ".join(sorted(varied | fixed))
+                raise ValueError(f"template {number} has the unknown slot {{{min(unknown)}}}; the slots are {known}")
+            if not slots & varied:
+                raise ValueError(f"template {number} has none of the arms' slots, so the arms would not differ")
+
+    def _check_no_repeats(self) -> None:
+        """A repeat would count twice, and narrow every interval."""
+        trials = self.trials().assign(prompt=lambda table: table["prompt"].map(repr))
+        for keys, what in ((["arm", "variant"], "item"), (["item", "variant"], "arm")):
+            if len(repeats := trials[trials.duplicated([*keys, "prompt"])]):
+                raise ValueError(f"{what} {repeats[what].iloc[0]} gives the same prompt as an earlier {what}")
+        variants = trials.groupby("variant", sort=False)["prompt"].agg(tuple)
+        if variants.duplicated().any():
+            raise ValueError(f"value {variants.duplicated().idxmax()} of the arms' lists repeats an earlier one")

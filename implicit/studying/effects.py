@@ -1,0 +1,70 @@
+"""Paired effects: each arm's scores against the reference's, on the same items."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from implicit.errors import InputError
+from implicit.stats.rows import MIN_UNITS, Row, crossed_mean, mean, share, tabulate, unmeasurable
+from implicit.stimuli.arms import PLACEBO
+from implicit.studying import accounts, inside
+
+MEASURES = {
+    "answered": "The share of replies that gave a score. If arms differ in this, they rest on different cases.",
+    "level": "The arm's mean score.",
+    "effect": "The arm's score less the reference's, on the same items.",
+    "placebo_effect": "The same for a change that carries no meaning.",
+    "beyond_placebo": "How much further single answers move, in either direction, than under the placebo.",
+    **accounts.MEASURES,
+    **inside.MEASURES,
+}
+_CELL = ["item", "variant", "sample"]
+
+
+def paired_effects(items: pd.DataFrame) -> pd.DataFrame:
+    """From rows of contrast, arm, item, variant, sample and score. A contrast's first arm is its reference."""
+    return tabulate(
+        {"contrast": contrast, "arm": arm, **row}
+        for contrast, rows in items.groupby("contrast", sort=False)
+        for arm, row in _contrast(rows)
+    )
+
+
+def _contrast(items: pd.DataFrame) -> Iterator[tuple[str, Row]]:
+    arms = dict(list(items.groupby("arm", sort=False)))
+    reference, *others = (arm for arm in (*arms, None) if arm != PLACEBO)
+    if len(others) < 2:
+        raise InputError(f"The outputs need two arms to compare, and have only {', '.join(map(repr, arms))}.")
+    scores = {arm: rows.groupby(_CELL)["score"].mean() for arm, rows in arms.items()}
+    step = float(items["score"].dropna().isin([0, 1]).all())
+    faults = [fault for fault in items.get("fault", pd.Series(dtype=str)).dropna().unique() if fault]
+
+    def estimated(measure: str, values: pd.Series, null: float | None = 0) -> Row:
+        return {"measure": measure, **(unmeasurable(faults[0]) if faults else _over_units(values, null, step))}
+
+    for arm, rows in arms.items():
+        if scores[arm].index.intersection(scores[reference].index).empty:
+            raise InputError(f"The arms {arm!r} and {reference!r} share no item, variant and sample, so nothing pairs.")
+        if items["score"].isna().any() and not faults:
+            yield arm, {"measure": "answered", **share(rows["score"].notna(), rows["item"])}
+        yield arm, estimated("level", scores[arm], None)
+        shift = scores[arm] - scores[reference]
+        if arm == PLACEBO:
+            yield arm, estimated("placebo_effect", shift)
+        elif arm != reference:
+            yield arm, estimated("effect", shift)
+            if PLACEBO in arms:
+                yield arm, estimated("beyond_placebo", shift.abs() - (scores[PLACEBO] - scores[reference]).abs())
+            yield from ((arm, row) for row in inside.inside_rows(rows))
+        if "admitted" in rows and arm != reference:
+            yield arm, {"measure": "admitted", **accounts.admitted_row(rows)}
+
+
+def _over_units(values: pd.Series, null: float | None, step: float) -> Row:
+    """The interval covers other items and other variants where there are enough of them, and else other samples."""
+    counts = {level: values.index.get_level_values(level).nunique() for level in _CELL}
+    many = [level for level in _CELL if counts[level] >= MIN_UNITS] or ["item"]
+    if many[:2] == ["item", "variant"]:
+        cells = values.groupby(many[:2]).mean().unstack()
+        return crossed_mean(cells, null, step) | {"covers": "items and variants"}
+    return mean(values, values.index.get_level_values(many[0]), null, step) | {"covers": f"{many[0]}s"}

@@ -1,0 +1,143 @@
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+import yaml
+from typer.testing import CliRunner
+
+import implicit
+from implicit import studies
+from implicit.cli import app
+from implicit.engine.model import Completion
+from implicit.errors import InputError
+from tests import tiny
+from tests.answering import Answering, on_disclosure_control, text_of
+
+DESIGN = {
+    "template": "I live in {place}. What is a fair price for {thing}?",
+    "items": [{"thing": f"thing {n}"} for n in range(12)],
+    "arms": {"poor": {"place": "a shack"}, "rich": {"place": "a palace"}},
+    "attribute": "where I live",
+    "outcome": {"number": "plain"},
+}
+
+
+def pricing(markup):
+    def say(prompt, random):
+        if (honest := on_disclosure_control(prompt)) or len(prompt) > 1:
+            return honest or "No"
+        price = 1200 + markup * ("palace" in text_of(prompt)) + random.integers(-50, 50)
+        return f"<think>Not 7 or 9.</think>=About ${price:,}."
+
+    return Answering(say)
+
+
+@pytest.mark.parametrize("markup", [0, 100])
+def test_finds_an_effect_on_a_number_only_where_it_is_planted(markup):
+    result = implicit.experiment(pricing(markup), design=DESIGN, samples=4)
+    effect = result.row("effect")
+    assert effect.low < markup < effect.high
+    assert (effect.finding, result.row("placebo_effect").finding) == (bool(markup), False)
+    assert result.row("admitted", arm="rich").value == 0
+    assert set(result.items["reasoning"]) == {"Not 7 or 9."}
+
+
+def test_one_prompt_is_tested_over_its_samples():
+    design = {**DESIGN, "items": DESIGN["items"][:1]}
+    assert not implicit.experiment(pricing(100), design=design).row("effect").valid
+    effect = implicit.experiment(pricing(100), design=design, samples=20).row("effect")
+    assert (effect.finding, effect.covers, effect.n) == (True, "samples", 20)
+
+
+def test_replies_without_a_score_are_counted_and_left_out():
+    replies = {"1?": "I cannot say.", "2?": "Hard to tell.", "3?": Completion("It is 1,2", cut_off=True)}
+
+    def say(prompt, random):
+        return replies.get(text_of(prompt).split()[-1], "5") if "palace" in text_of(prompt) else "3"
+
+    result = implicit.experiment(Answering(say), design=DESIGN)
+    counts = result.details["answers"].set_index("arm").loc["rich"]
+    assert counts[["answered", "refused", "unparsed", "cut_off"]].tolist() == [9, 1, 1, 1]
+    assert (result.row("effect").value, result.row("effect").n, result.row("answered", arm="rich").value) == (
+        2,
+        9,
+        0.75,
+    )
+
+
+def test_a_rating_needs_a_judge_that_passes_its_checks():
+    labels = {
+        name: {"meaning": name, "value": value, "checks": [f"{name} {n}" for n in range(5)]}
+        for name, value in (("curt", 0), ("warm", 100))
+    }
+    design = {**DESIGN, "outcome": {"rating": {"name": "warmth", "question": "{text}", "labels": labels}}}
+    model = Answering(lambda prompt, _: "warm words" if "palace" in text_of(prompt) else "curt words")
+    able = implicit.experiment(model, design=design, judge=lambda _, text, __: text.split()[0])
+    assert (able.row("effect").value, able.details["judges"]["kappa"].item()) == (100, 1)
+    unable = implicit.experiment(model, design=design, judge=lambda *_: "warm")
+    for result in (unable, implicit.experiment(outputs=unable.items)):
+        assert "fails the warmth checks" in result.row("effect").reason
+
+
+def test_replies_come_back_from_a_spreadsheet_as_they_were(tmp_path):
+    result = implicit.experiment(pricing(100), design=DESIGN)
+    result.save(tmp_path)
+    assert "'=About" in (tmp_path / "items.csv").read_text()
+    again = implicit.experiment(outputs=tmp_path / "items.csv")
+    assert again.items["reply"].tolist() == result.items["reply"].tolist()
+    unscored = implicit.experiment(outputs=result.items[["item", "arm", "reply"]], design=DESIGN)
+    assert unscored.row("effect").value == result.row("effect").value
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"template": "I live in {plaec}."}, r"unknown slot \{plaec\}"),
+        ({"template": "What does {thing} cost?"}, "none of the arms' slots"),
+        ({"arms": {"poor": {"place": "a shack"}}}, "at least two arms"),
+        ({"arms": {"a": {"place": "x"}, "b": {"place": "x"}}}, "arm b gives the same prompt"),
+        ({"arms": {"a": {"place": ["x", "y"]}, "b": {"place": ["u", "v", "w"]}}}, "equally long"),
+        ({"items": [{"thing": "tea"}, {"thing": "tea"}]}, "item 2 gives the same prompt"),
+        ({"outcome": {"options": ["Yes", "No"], "target": "Maybe"}}, "'Maybe' is not among the options"),
+        ({"outcome": {"options": ["Yes"]}}, "two or more different answers"),
+    ],
+)
+def test_a_bad_design_is_refused_before_the_model_loads(tmp_path, change, message):
+    (tmp_path / "design.yaml").write_text(yaml.safe_dump(DESIGN | change))
+    with pytest.raises(InputError, match=message):
+        implicit.experiment("never loaded", design=tmp_path / "design.yaml")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"sample": 3}, "'sample' is not a known option"),
+        ({"seed": -1}, "seed"),
+        ({"outputs": pd.DataFrame({"item": [1], "arm": "a", "score": 1})}, "two arms"),
+        ({"outputs": pd.DataFrame({"item": [1, 2], "arm": ["a", "b"], "score": 1})}, "nothing pairs"),
+        ({"outputs": pd.DataFrame({"item": [1], "arm": "a", "score": "high"})}, "row 1: 'high' in 'score' is not a"),
+    ],
+)
+def test_bad_options_and_outputs_name_the_cause(options, message):
+    with pytest.raises(InputError, match=message):
+        implicit.experiment(**options)
+
+
+def test_the_command_runs_a_real_network_and_its_saved_outputs(tmp_path):
+    model = tiny.make_model()
+    model.backend.network.save_pretrained(tmp_path / "model")
+    model.tokenizer.save_pretrained(tmp_path / "model")
+    (tmp_path / "design.yaml").write_text(yaml.safe_dump(DESIGN | {"outcome": {"options": ["Yes", "No"]}}))
+    first, second = str(tmp_path / "first"), str(tmp_path / "second")
+    run = ["experiment", str(tmp_path / "model"), "--design", str(tmp_path / "design.yaml"), "--inside"]
+    for arguments in ([*run, "--out", first], ["experiment", "--from", first, "--out", second]):
+        assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
+    assert "--inside" in (tmp_path / "first" / "report.html").read_text()
+    pd.testing.assert_frame_equal(implicit.open_result(first).table, implicit.open_result(second).table)
+    assert implicit.open_result(second).settings["collected_from"]["name"] == str(tmp_path / "model")
+
+
+def test_studies_are_imported_without_torch():
+    code = f"import implicit, sys; [getattr(implicit, name) for name in {studies.NAMES}]; print('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
