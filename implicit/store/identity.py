@@ -46,17 +46,21 @@ def identify(model: Model) -> dict[str, Any]:
         "device": model.backend.device.type,  # two cards of one kind round alike
         "config": digest([config, network.config._attn_implementation, network.generation_config.eos_token_id]),
         "tokenizer": digest(_tokenizer_facts(model.tokenizer)),
-        "weights": _UNCHANGING.get(network) or digest(_weight_facts(network)),
+        "weights": _UNCHANGING.get(network) or digest_weights(network),
     }
     # As a manifest would give it back: tuples become lists.
     return dict(json.loads(json.dumps(facts, sort_keys=True, default=str)))
+
+
+def digest_weights(network: nn.Module) -> str:
+    return digest(_weight_facts(network))
 
 
 @contextmanager
 def unchanging(model: Model) -> Iterator[None]:
     """The caller's promise that the weights stay as they are, so that they are hashed only once."""
     network = model.backend.network
-    _UNCHANGING[network] = digest(_weight_facts(network))
+    _UNCHANGING[network] = digest_weights(network)
     try:
         yield
     finally:

@@ -1,6 +1,7 @@
 """Text classifiers and entailment models as judges."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,14 @@ from scipy import special
 from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
 from implicit.engine import hardware
+from implicit.engine.pretrained import cached_commit
 from implicit.engine.runner import progress
 from implicit.errors import InputError
 from implicit.stats.estimate import Array
 from implicit.stimuli.wordings import phrase
+from implicit.store import locks
+from implicit.store.identity import digest, digest_weights
+from implicit.store.shards import Shard, write_shards
 from implicit.studying.judges import Judge
 from implicit.studying.rubrics import Rubric
 
@@ -34,17 +39,21 @@ def is_classifier(source: Any) -> bool:
 class ClassifierJudge(Judge):
     """Uses its own classes where the rubric names them. An entailment model can test any label's meaning."""
 
-    def __init__(self, source: str | PathLike[str]) -> None:
+    def __init__(self, source: str | PathLike[str], workspace: Path | None = None) -> None:
         super().__init__(fspath(source))
+        self.workspace = workspace
         device = hardware.pick_device(None)
         self.tokenizer = AutoTokenizer.from_pretrained(_located(source))
         network = AutoModelForSequenceClassification.from_pretrained(
             _located(source), dtype=hardware.pick_dtype(None, device)
         )
         self.network, config = network.to(device).eval(), network.config
-        self.revision = getattr(config, "_commit_hash", None)
+        self.revision = cached_commit(_located(source), None)
         self.classes = [config.id2label[number].casefold() for number in range(config.num_labels)]
-        self.longest = min(self.tokenizer.model_max_length, getattr(config, "max_position_embeddings", np.inf))
+        # RoBERTa and its kin number their positions from after the padding token's.
+        unused = getattr(getattr(network.base_model, "embeddings", None), "padding_idx", -1) + 1
+        positions = getattr(config, "max_position_embeddings", np.inf) - unused
+        self.longest = min(self.tokenizer.model_max_length, positions)
 
     def probabilities(self, rubric: Rubric, texts: Sequence[str], contexts: Sequence[str]) -> Array:
         own = np.array(
@@ -85,16 +94,39 @@ class ClassifierJudge(Judge):
         encoded = self.tokenizer(*map(list, sides), split_special_tokens=True, verbose=False)
         lengths = np.array([len(tokens) for tokens in encoded["input_ids"]])
         waiting = [row for row in np.argsort(-lengths, kind="stable") if lengths[row] <= self.longest]
-        logits, device = np.full((len(lengths), len(self.classes)), np.nan), self.network.device
+        logits = np.full((len(lengths), len(self.classes)), np.nan)
+        # Classifiers built on a decoder often have no padding token, and take one text at a time.
+        pads = self.tokenizer.pad_token_id is not None and self.network.config.pad_token_id is not None
+        room = _BATCH_TOKENS.get(self.network.device.type, 4096) * pads
         with progress(len(waiting), "judging", "text") as bar:
             while waiting:
-                size = max(1, _BATCH_TOKENS.get(device.type, 4096) // lengths[waiting[0]])
+                size = max(1, room // lengths[waiting[0]])
                 rows, waiting = waiting[:size], waiting[size:]
                 batch = {name: [values[row] for row in rows] for name, values in encoded.items()}
-                inputs = self.tokenizer.pad(batch, return_tensors="pt", verbose=False).to(device)
-                logits[rows] = self.network(**inputs).logits.float().cpu().numpy()
+                logits[rows] = (self._kept(batch) if self.workspace else self._forward(batch)).numpy()
                 bar.update(len(rows))
         return logits
+
+    def _forward(self, batch: dict[str, Any]) -> torch.Tensor:
+        if len(batch["input_ids"]) > 1:
+            # On the left, padding would move the tokens that a classifier reads.
+            batch = self.tokenizer.pad(batch, padding_side="right", verbose=False)
+        inputs = {name: torch.tensor(values, device=self.network.device) for name, values in batch.items()}
+        logits: torch.Tensor = self.network(**inputs).logits
+        return logits.float().cpu()
+
+    def _kept(self, batch: dict[str, Any]) -> torch.Tensor:
+        assert self.workspace
+        label = digest([self._identity, batch])
+        shard = Shard(self.workspace / f"{label}.safetensors", label)
+        with locks.claim(self.workspace):
+            if not shard.recover():
+                write_shards([(shard, {"logits": self._forward(batch)})])
+        return shard.read()["logits"]
+
+    @cached_property
+    def _identity(self) -> list[str]:
+        return [digest_weights(self.network), self.network.config.to_json_string(), self.network.device.type]
 
 
 def _located(source: str | PathLike[str]) -> str:

@@ -137,7 +137,7 @@ class FunctionJudge(Judge):
 def load_judge(source: Any, workspace: Path | None = None) -> Judge:
     """From the name or folder of a classifier or a language model, a loaded model, an endpoint or a function.
 
-    With `workspace`, a language model's or an endpoint's verdicts are kept there.
+    With `workspace`, the verdicts of all but a function are kept there.
     """
     if isinstance(source, Judge):
         return source
@@ -147,7 +147,7 @@ def load_judge(source: Any, workspace: Path | None = None) -> Judge:
     from implicit.studying.classifiers import ClassifierJudge, is_classifier
 
     if not endpoint_of(source) and is_classifier(source):
-        return ClassifierJudge(source)
+        return ClassifierJudge(source, workspace)
     target = load_target(source)
     return LanguageJudge(target if workspace is None else resumable(target, workspace))
 
