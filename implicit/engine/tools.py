@@ -178,5 +178,6 @@ def _renders_tools(renderer: Renderer, prompt: list[Message]) -> bool:
     called = renderer.text([*prompt, said | {"content": "", "tool_calls": [_sent("call00000", *request)]}, result])
     if "crimson" not in called:  # SmolLM3's template describes the form, and never writes it
         return "<tool_call>" in offered
-    written = called[shared_length(list(map(ord, offered)), list(map(ord, called))) :]
+    before = offered.rstrip().removesuffix("<think>")  # it would share "<t" with "<tool_call>"
+    written = called[shared_length(list(map(ord, before)), list(map(ord, called))) :]
     return request in written_requests(written.partition(renderer.tokenizer.eos_token or "\0")[0])

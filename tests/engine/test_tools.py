@@ -103,6 +103,7 @@ def test_bad_input_is_refused():
         (None, False),
         (tiny.CHAT_TEMPLATE, False),
         (template("<tool_call>{{ f | tojson }}</tool_call>"), True),
+        (template("<tool_call>{{ f | tojson }}</tool_call>") + "{{ '<think>' if add_generation_prompt }}", True),
         (template("{{ f | tojson }}"), True),
         (template("CALL {{ f.name }} WITH {{ f.arguments }}"), False),
         (template(""), False),
