@@ -38,7 +38,7 @@ def read_reply(response: Json) -> Reply:
         functions = [call["function"] for call in message.get("tool_calls") or ()]
         return Reply(
             text,
-            cut_off=ending == "length",
+            cut_off=ending in ("length", "content_filter"),
             refused=ending == "content_filter" or bool(message.get("refusal")),
             calls=tuple((str(function["name"]), _as_text(function.get("arguments"))) for function in functions),
             top=_top_tokens(choice.get("logprobs") or {}),

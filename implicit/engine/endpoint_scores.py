@@ -29,8 +29,11 @@ def require_scores(reply: Reply) -> None:
 
 
 def _require_one_token(reply: Reply, unseen: set[str]) -> None:
-    """An option that is never listed takes several tokens if the likeliest token begins it, or one begins two."""
+    """Signs that an option never listed takes several tokens: its first word, or the start of two, is a listed token.
+
+    So is any start of it that is the likeliest token. A lesser "Y" beside an unlisted "Yes" shows nothing.
+    """
     for rank, (token, _) in enumerate(reply.top):
         begun = sorted(option for option in unseen if token.strip() and option.startswith(token))
-        if len(begun) > (1 if rank else 0):
+        if begun and (rank == 0 or len(begun) > 1 or begun[0][len(token)].isspace()):
             raise no_logprobs(f"it scores one token, and {token!r} is only the start of {begun[0]!r}")

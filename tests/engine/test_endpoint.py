@@ -71,8 +71,8 @@ def test_a_server_that_ignores_the_temperature_is_pointed_out(server, endpoint, 
         (said("Ye", "length", reasoning="Hm."), "<think>Hm.</think>Ye", True, False),
         (said(None, "length", reasoning="Hm"), "<think>Hm", True, False),
         (said(None, refusal="I cannot."), "I cannot.", False, True),
-        (said("It is", "content_filter"), "It is", False, True),
-        ((400, {"error": {"code": "content_filter", "message": "Blocked."}}), "", False, True),
+        (said("It is", "content_filter"), "It is", True, True),
+        ((400, {"error": {"code": "content_filter", "message": "Blocked."}}), "", True, True),
         (said("One END two", "length"), "One ", False, False),
     ],
 )
@@ -136,10 +136,11 @@ def test_plain_text_is_continued_and_scored_without_a_chat(server, endpoint):
         ((400, {"error": {"message": "logprobs are unsupported"}}), ["Yes", "No"], "logprobs are unsupported"),
         (said("The", top={"The": -1, "(": -2}), ["(A)", "(B)"], "only the start"),
         (said("Dis", top={"Dis": -1, "Agree": -2}), ["Agree", "Disagree"], "only the start"),
+        (said("It", top={"It": -1, "Yes": -2}), ["Yes it is", "No it is not"], "only the start"),
         (said("", top={"<think>": -0.1, "Yes": -9, "No": -9}), ["Yes", "No"], "thinks before"),
     ],
 )
-def test_scores_that_cannot_be_exact_are_refused_after_one_request(server, endpoint, response, options, cause):
+def test_scores_that_cannot_be_exact_are_refused(server, endpoint, response, options, cause):
     server.script = lambda _: response
     with pytest.raises(NoLogprobs, match=f"{cause}.*Use written answers"):
         endpoint.logprobs(LETTERS, options)
