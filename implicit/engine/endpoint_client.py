@@ -5,12 +5,11 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
 from implicit.engine.runner import progress
-from implicit.errors import InputError
+from implicit.errors import InputError, require_extra
 
 Json = dict[str, Any]
 
@@ -40,8 +39,7 @@ class Server:
     timeout: float
 
     def __post_init__(self) -> None:
-        if find_spec("openai") is None:
-            raise InputError("An endpoint needs the OpenAI client: pip install 'implicit-gap[openai]'.")
+        require_extra("openai", "An endpoint")
         _check_url(self.url)
         if self.concurrency < 1 or self.retries < 0 or not self.timeout > 0:
             raise InputError("concurrency must be at least 1, retries at least 0, and timeout above 0.")

@@ -81,10 +81,14 @@ def _load(
         name = _name(source)
         place = hardware.pick_device(device)
         precision = hardware.pick_dtype(dtype, place)
-        pretrained.check_config(name, **fetch)
-        tokenizer = pretrained.read_tokenizer(name, **fetch) if tokenizer is None else tokenizer
-        network = pretrained.read_weights(name, dtype=precision, **hardware.placement(place), **fetch)
-        return Model(_backend(backend).around(network), tokenizer, name, pretrained.cached_commit(name, revision))
+        base = pretrained.base_of(name, **fetch)
+        if tokenizer is None:
+            tokenizer = pretrained.read_tokenizer(name, base, **fetch)
+        options = {"dtype": precision, **hardware.placement(place), **fetch}
+        network = pretrained.read_weights(name, base, **options)
+        model = Model(_backend(backend).around(network), tokenizer, name, pretrained.cached_commit(name, revision))
+        model.branch = None if revision == model.revision else revision
+        return model
 
     library = _library(source)
     network = _unwrapped(source, library)

@@ -32,6 +32,8 @@ class Model:
     prompts, in float32, on the CPU.
     """
 
+    branch: str | None = None  # the revision as it was asked for; `revision` is the commit that this meant
+
     def __init__(self, backend: TransformersBackend, tokenizer: Any, name: str, revision: str | None) -> None:
         self.backend, self.tokenizer, self.name, self.revision = backend, tokenizer, name, revision
         self.renderer = Renderer(tokenizer)

@@ -12,7 +12,7 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING
 from transformers.utils import logging
 
-from implicit.engine import architectures
+from implicit.engine import adapters, architectures
 from implicit.engine.runner import is_out_of_memory, is_watched
 from implicit.errors import InputError
 
@@ -27,9 +27,16 @@ _HUB_FAILURES: list[tuple[type[Exception], str]] = [
 ]
 
 
-def check_config(name: str, **options: Any) -> None:
-    config = _fetch(AutoConfig, name, **options)
+def base_of(name: str, **options: Any) -> str | None:
+    """Checks that `name` is a causal language model or an adapter of one, and gives an adapter's base model."""
+    try:
+        config = _fetch(AutoConfig, name, **options)
+    except InputError:
+        if (base := adapters.base_of(name, options["revision"])) is None:
+            raise
+        return base
     require_causal(config, name, options["trust_remote_code"] or type(config) in MODEL_FOR_CAUSAL_LM_MAPPING)
+    return None
 
 
 def require_causal(config: Any, name: str, generates: bool) -> None:
@@ -37,7 +44,10 @@ def require_causal(config: Any, name: str, generates: bool) -> None:
         raise InputError(f"{name} ({config.model_type}) is not a causal language model, such as GPT-2 or Llama.")
 
 
-def read_tokenizer(name: str, **options: Any) -> Any:
+def read_tokenizer(name: str, base: str | None = None, **options: Any) -> Any:
+    """An adapter that brings no tokenizer uses its `base` model's."""
+    if base and not adapters.find_file(name, "tokenizer_config.json", options["revision"]):
+        return read_tokenizer(base, **options | {"revision": None})
     tokenizer = _fetch(AutoTokenizer, name, **options)
     # Without its files, transformers builds a tokenizer that has only special tokens.
     if len(tokenizer) <= len(tokenizer.all_special_ids):
@@ -45,7 +55,9 @@ def read_tokenizer(name: str, **options: Any) -> Any:
     return tokenizer
 
 
-def read_weights(name: str, **options: Any) -> Any:
+def read_weights(name: str, base: str | None = None, **options: Any) -> Any:
+    if base:
+        return adapters.attached(read_weights(base, **options | {"revision": None}), name, options["revision"])
     network, report = _fetch(
         AutoModelForCausalLM, name, output_loading_info=True, ignore_mismatched_sizes=True, **options
     )
@@ -59,8 +71,9 @@ def read_weights(name: str, **options: Any) -> Any:
 
 def cached_commit(name: str, revision: str | None) -> str | None:
     """The hub commit that was loaded. A branch name would mean other weights next month."""
-    cached = None if Path(name).is_dir() else try_to_load_from_cache(name, "config.json", revision=revision)
-    return Path(cached).parent.name if isinstance(cached, str) else None
+    files = () if Path(name).is_dir() else ("config.json", adapters.CONFIG)
+    cached = (try_to_load_from_cache(name, file, revision=revision) for file in files)
+    return next((Path(path).parent.name for path in cached if isinstance(path, str)), None)
 
 
 def _fetch(kind: Any, name: str, **options: Any) -> Any:

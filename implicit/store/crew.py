@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from importlib.util import find_spec
 from typing import Protocol
 
 from implicit.engine.rendering import Prompt
 from implicit.engine.tree import Indices
-from implicit.errors import InputError
+from implicit.errors import require_extra
 from implicit.store.worker import Arrays, Outline, Worker
 
 Task = tuple[int, Indices, list[Prompt]]  # a shard's number, its rows and their prompts
@@ -36,8 +35,7 @@ def hire(worker: Worker, workers: int, ray_address: str | None) -> Iterator[Crew
     if workers == 1 and ray_address is None:
         yield Alone(worker)
         return
-    if find_spec("ray") is None:
-        raise InputError("Several workers need Ray: in the clone, pip install '.[ray]'.")
+    require_extra("ray", "Running several workers")
     from implicit.store.cluster import connected
     from implicit.store.ray_crew import RayCrew
 

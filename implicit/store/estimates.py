@@ -74,8 +74,8 @@ def _without_weights(name: str, options: Mapping[str, Any]) -> Model:
     trusted = options.get("trust_remote_code", False)
     fetch = {"revision": options.get("revision"), "trust_remote_code": trusted}
     dtype = hardware.pick_dtype(options.get("dtype"), hardware.pick_device(options.get("device")))
-    pretrained.check_config(name, **fetch)
-    config = AutoConfig.from_pretrained(name, **fetch)
+    base = pretrained.base_of(name, **fetch)
+    config = AutoConfig.from_pretrained(base or name, **fetch | ({"revision": None} if base else {}))
     with torch.device("meta"):
         network = AutoModelForCausalLM.from_config(config, dtype=dtype, trust_remote_code=trusted)
-    return Model(TransformersBackend(network), pretrained.read_tokenizer(name, **fetch), name, revision=None)
+    return Model(TransformersBackend(network), pretrained.read_tokenizer(name, base, **fetch), name, revision=None)

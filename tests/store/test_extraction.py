@@ -198,7 +198,7 @@ def test_non_finite_values_name_their_row(tmp_path):
 
 def test_missing_ray_says_what_to_install(model, prompts, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
-    with pytest.raises(InputError, match=re.escape("pip install '.[ray]'")):
+    with pytest.raises(InputError, match=re.escape("pip install 'implicit-gap[ray]'")):
         extract(model, prompts, tmp_path, workers=2)
 
 
