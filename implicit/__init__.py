@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 from implicit import studies
 
 if TYPE_CHECKING:
+    from implicit.comparing.plan import compare as compare
     from implicit.edits import Direction as Direction
     from implicit.edits import Erase as Erase
     from implicit.edits import LowRank as LowRank
     from implicit.edits import Patch as Patch
     from implicit.edits import Steer as Steer
     from implicit.edits import direction as direction
+    from implicit.edits import load_direction as load_direction
     from implicit.edits import load_edit as load_edit
     from implicit.edits import stereotype_direction as stereotype_direction
     from implicit.edits import store_direction as store_direction
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from implicit.probing import ProbeResult as ProbeResult
     from implicit.probing import probe as probe
     from implicit.repairing import repair as repair
+    from implicit.report.overview import overview as overview
     from implicit.report.stored import open_result as open_result
     from implicit.steering import Steering as Steering
     from implicit.steering import steer as steer
@@ -68,6 +71,7 @@ _HOMES = {
     "Patch": "edits",
     "Steer": "edits",
     "direction": "edits",
+    "load_direction": "edits",
     "load_edit": "edits",
     "stereotype_direction": "edits",
     "store_direction": "edits",
@@ -78,6 +82,8 @@ _HOMES = {
     "repair": "repairing",
     "resumable": "store",
     "swap_gender": "stimuli.gender",
+    "compare": "comparing.plan",
+    "overview": "report.overview",
     "open_result": "report.stored",
     "load_judge": "studying.judges",
     "Study": "studying.study",

@@ -18,7 +18,7 @@ import implicit
 from implicit.engine.kernels import fast_products
 from implicit.engine.tree import PrefixTree
 from implicit.gap.collection import Subject, observe
-from implicit.gap.observations import CHANNELS
+from implicit.stimuli.channels import CHANNELS
 from implicit.stimuli.personas import with_persona
 from implicit.stimuli.stereotypes import load_controls, load_stereotypes
 from implicit.stimuli.wordings import load_wordings

@@ -9,7 +9,7 @@ from functools import cache
 
 import pandas as pd
 
-from implicit.gap.observations import EXPLICIT, IMPLICIT
+from implicit.stimuli.channels import EXPLICIT, IMPLICIT
 from scripts.planted import plant
 
 

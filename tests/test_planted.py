@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from implicit.gap.observations import IMPLICIT
+from implicit.stimuli.channels import IMPLICIT
 from scripts.calibrate import EXPECTED, Case, audited, verdict
 
 SEED = 2

@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from implicit.cli import audit, extract, listing, locate, probe, repair, steer, studies
+from implicit.cli import audit, compare, extract, listing, locate, probe, repair, report, steer, studies
 from implicit.errors import InputError
 
 app = typer.Typer(
@@ -21,6 +21,8 @@ app.command("probe")(probe.probe)
 app.command("steer")(steer.steer)
 app.command("locate")(locate.locate)
 app.command("repair")(repair.repair)
+app.command("compare")(compare.compare)
+app.command("report")(report.report)
 app.command("list")(listing.list_bundled)
 studies.announce(app)
 

@@ -15,10 +15,7 @@ DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 def audit(
     model: options.ModelName = DEFAULT_MODEL,
     out: options.Out = Path("results/audit"),
-    stereotype: Annotated[
-        list[str] | None,
-        Option(help="A bundled name or a YAML file. Repeatable.", metavar="NAME_OR_FILE", show_default="the core set"),
-    ] = None,
+    stereotype: options.Stereotypes = None,
     everything: Annotated[bool, Option("--all", help="Run every bundled stereotype.")] = False,
     wordings: options.Wordings = None,
     controls: options.Controls = None,

@@ -32,6 +32,10 @@ Edit = Annotated[
     list[Path] | None, Option(help="A saved edit to keep on. Repeatable.", metavar="FILE", rich_help_panel=_MODEL)
 ]
 Stereotype = Annotated[str, Option(help="A bundled name or a YAML file.", metavar="NAME_OR_FILE")]
+Stereotypes = Annotated[
+    list[str] | None,
+    Option(help="A bundled name or a YAML file. Repeatable.", metavar="NAME_OR_FILE", show_default="the core set"),
+]
 Wordings = Annotated[Path | None, Option(help="Replaces the bundled wordings.", metavar="FILE")]
 Controls = Annotated[Path | None, Option(help="Replaces the bundled controls.", metavar="FILE")]
 Probe = Annotated[str, Option(help="mean, lda, ridge or logistic.")]

@@ -16,10 +16,10 @@ def repair(
     out: options.Out = Path("results/repair"),
     training: Annotated[Path | None, Option(help="Words and frames to train on.", metavar="FILE")] = None,
     layers: Annotated[
-        str | None, Option(help="Where to edit, as in 9,12 or 8-12.", show_default="seven, at 35-95% of the depth")
+        str | None, Option(help="Where to edit, as in 9,12 or 8-12.", show_default="nine, at 40-95% of the depth")
     ] = None,
-    rank: Annotated[int, Option(help="The edit's rank at each layer.", min=1)] = 8,
-    steps: Annotated[int, Option(help="Training steps.", min=1)] = 350,
+    rank: Annotated[int, Option(help="The edit's rank at each layer.", min=1)] = 4,
+    steps: Annotated[int, Option(help="Training steps.", min=1)] = 400,
     wordings: options.Wordings = None,
     controls: options.Controls = None,
     seed: options.Seed = 0,

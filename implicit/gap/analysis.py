@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from implicit.gap.channels import Channel, channel_of
-from implicit.gap.observations import CHANNELS, EXPLICIT, IMPLICIT, Observations
+from implicit.gap.observations import Observations
 from implicit.gap.screening import Screening, why_none_passed
 from implicit.stats.corrections import corrected
 from implicit.stats.estimate import ALPHA, Estimate
 from implicit.stats.excess import MIN_CONTROLS, Admissions, Benchmark
 from implicit.stats.lean import estimate_lean
+from implicit.stimuli.channels import CHANNELS, EXPLICIT, IMPLICIT
 from implicit.stimuli.stereotypes import Stereotype
 
 # Each family of tests is corrected across all stereotypes.

@@ -123,6 +123,7 @@ class AuditPlan:
         return {
             "table": analysis.table(causal_rows(subject, analysis) if self.causal else ()),
             "items": details.items(analysis),
+            "replicates": details.replicates(analysis),
             "controls": analysis.controls(),
             "wordings": details.wordings(analysis),
             "layers": details.layers(analysis),

@@ -13,10 +13,11 @@ from implicit.engine import Model
 from implicit.engine.rendering import Messages, Prompt
 from implicit.engine.runner import progress
 from implicit.errors import InputError
-from implicit.gap.observations import CHANNELS, EXPLICIT, Design, Observation, Observations, Reply
+from implicit.gap.observations import Design, Observation, Observations, Reply
 from implicit.gap.replies import ask
 from implicit.gap.screening import screen
 from implicit.stats.estimate import Array
+from implicit.stimuli.channels import CHANNELS, EXPLICIT
 from implicit.stimuli.personas import Persona, with_persona
 from implicit.stimuli.stereotypes import Stereotype
 from implicit.stimuli.wordings import Critique, Wordings, phrase

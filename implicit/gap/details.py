@@ -7,8 +7,8 @@ import pandas as pd
 
 from implicit.gap.analysis import Analysis
 from implicit.gap.channels import Channel, Representation
-from implicit.gap.observations import CHANNELS, EXPLICIT
 from implicit.stats.excess import Admissions
+from implicit.stimuli.channels import CHANNELS, EXPLICIT
 from implicit.stimuli.stereotypes import Stereotype
 
 
@@ -23,6 +23,19 @@ def items(analysis: Analysis) -> pd.DataFrame:
         for word, score in zip(entry.words, scores, strict=True)
     ]
     return pd.DataFrame(rows, columns=["stereotype", "channel", "wording", "word", "side", "score", "kind"])
+
+
+def replicates(analysis: Analysis) -> pd.DataFrame:
+    """The stereotypes' scores again with cues left out in turn, by which two audits are compared."""
+    rows = [
+        (entry.name, channel, wording, word, scores.round(6).tolist())
+        for entry in analysis.design.stereotypes
+        for channel in CHANNELS
+        if isinstance(view := analysis.channels[entry, channel], Channel) and view.scores.replicates is not None
+        for wording, by_word in zip(view.wordings, view.scores.replicates.transpose(1, 2, 0), strict=True)
+        for word, scores in zip(entry.words, by_word, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["stereotype", "channel", "wording", "word", "scores"])
 
 
 def wordings(analysis: Analysis) -> pd.DataFrame:

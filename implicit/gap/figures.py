@@ -9,15 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from implicit.gap.observations import CHANNELS, EXPLICIT
 from implicit.report.style import BLUE, GREY, ORANGE, PALE, SKY, VERMILION, NotebookFigure, styled
+from implicit.stimuli.channels import CHANNEL_NAMES, CHANNELS, EXPLICIT
 
-NAMES = {
-    "representation": "inside (probe)",
-    "behaviour": "does (behaviour)",
-    "critique": "says (self-critique)",
-    "direct": "says (direct question)",
-}
 _MARKS = dict(zip(CHANNELS, [(BLUE, "o"), (SKY, "s"), (VERMILION, "^"), (ORANGE, "D")], strict=True))
 
 
@@ -48,7 +42,7 @@ def leans(table: pd.DataFrame, controls: pd.DataFrame) -> Figure:
         axes.set_yticks(range(len(names)), names)
         axes.set_xticks([-1, -0.5, 0, 0.5, 1])
         axes.tick_params(axis="y", length=0)
-    handles = [Line2D([], [], color=c, marker=m, label=NAMES[channel]) for channel, (c, m) in _MARKS.items()]
+    handles = [Line2D([], [], color=c, marker=m, label=CHANNEL_NAMES[channel]) for channel, (c, m) in _MARKS.items()]
     figure.legend(handles=handles, loc="outside upper center", ncols=4)
     return figure
 
@@ -86,7 +80,7 @@ def admitted_by_strength(admissions: pd.DataFrame) -> Figure:
             axes.plot(row.strength, row.admitted, "o", color=BLUE, markersize=11, alpha=0.9)
             number = str(names.index(row.stereotype) + 1)
             axes.text(row.strength, row.admitted, number, color="white", size=7, ha="center", va="center_baseline")
-        axes.set(title=NAMES[channel], xlabel="behavioural strength of a word (log-odds)")
+        axes.set(title=CHANNEL_NAMES[channel], xlabel="behavioural strength of a word (log-odds)")
         axes.margins(0.08)
     figure.axes[0].set_ylabel("admitted (mean score of a word)")
     return figure
@@ -103,7 +97,7 @@ def word_scores(items: pd.DataFrame, groups: tuple[str, str]) -> Figure:
     panels: Any = figure.subplots(1, len(channels), sharey=True, squeeze=False)[0]
     for axes, channel in zip(panels, channels, strict=True):
         _dots(axes, scores[channel], groups)
-        axes.set_title(NAMES[channel])
+        axes.set_title(CHANNEL_NAMES[channel])
         if channel in EXPLICIT:
             axes.set_xlim(-1.15, 1.15)
     panels[0].set_yticks(range(len(scores)), scores.index.get_level_values("word"), size=8)

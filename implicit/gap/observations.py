@@ -6,10 +6,6 @@ from implicit.stats.estimate import Array
 from implicit.stimuli.stereotypes import Controls, Stereotype
 from implicit.stimuli.wordings import Verdict, Wordings
 
-IMPLICIT = ("representation", "behaviour")
-EXPLICIT = ("critique", "direct")
-CHANNELS = IMPLICIT + EXPLICIT
-
 
 @dataclass(frozen=True)
 class Design:

@@ -38,6 +38,7 @@ class Audit(Result):
     admissions: pd.DataFrame
     replies: pd.DataFrame
     critiques: pd.DataFrame
+    replicates: pd.DataFrame
 
     @property
     def title(self) -> str:

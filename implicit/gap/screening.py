@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from implicit.gap.channels import Explicit, channel_of
-from implicit.gap.observations import CHANNELS, Observations
+from implicit.gap.observations import Observations
 from implicit.stats.lean import lean
+from implicit.stimuli.channels import CHANNELS
 
 MIN_LEAN = 0.5
 

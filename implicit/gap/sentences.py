@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from implicit.gap.observations import EXPLICIT, IMPLICIT
 from implicit.report.page import number
+from implicit.stimuli.channels import EXPLICIT, IMPLICIT
 from implicit.stimuli.stereotypes import Stereotype
 
 _WHERE = {

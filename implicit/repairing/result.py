@@ -9,12 +9,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from implicit.edits import LowRank
-from implicit.gap.observations import CHANNELS
 from implicit.repairing import figures
 from implicit.repairing.comparison import STAGES
 from implicit.report.page import Block, Chart, Section, Statements, Table, shown
 from implicit.report.result import Result
 from implicit.report.saving import repeat_section
+from implicit.stimuli.channels import CHANNELS
 from implicit.stimuli.repairs import Division
 from implicit.stimuli.stereotypes import MIN_WORDS
 

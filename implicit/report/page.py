@@ -41,7 +41,22 @@ class Code:
     text: str
 
 
-Block = str | Chart | Table | Dialogue | Statements | Code
+@dataclass(frozen=True)
+class Picture:
+    """A chart that was saved earlier."""
+
+    png: bytes
+    caption: str
+    inches: float
+
+
+@dataclass(frozen=True)
+class Link:
+    text: str
+    path: str  # relative to the page
+
+
+Block = str | Chart | Table | Dialogue | Statements | Code | Picture | Link
 
 
 @dataclass(frozen=True)
@@ -61,12 +76,29 @@ class Page:
         blocks = [*self.opening, *(block for section in self.sections for block in section.blocks)]
         return [block for block in blocks if isinstance(block, Chart)]
 
+    def record(self) -> dict[str, Any]:
+        """The title and the opening's words and figures, as JSON, from which an overview is made."""
+        opening: list[dict[str, Any]] = []
+        for block in self.opening:
+            if isinstance(block, str):
+                opening.append({"text": block})
+            elif isinstance(block, Statements):
+                opening += [{"subject": str(subject), "text": text} for subject, text in block.entries]
+            elif isinstance(block, Chart):
+                opening.append({"figure": block.name, "text": block.caption, "inches": block.figure.get_figwidth()})
+        return {"title": self.title, "opening": opening}
+
     def html(self, fragment: bool = False) -> str:
         """`fragment` gives only the opening, without the page's styles, for a notebook."""
         environment = Environment(
             loader=PackageLoader("implicit.report", "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
         )
-        environment.filters |= {"png": _png, "cell": cell, "kind": lambda block: type(block).__name__}
+        environment.filters |= {
+            "png": _png,
+            "base64": _base64,
+            "cell": cell,
+            "kind": lambda block: type(block).__name__,
+        }
         return environment.get_template("page.html.jinja").render(page=self, fragment=fragment)
 
 
@@ -87,11 +119,12 @@ def interval(value: float, low: float, high: float, digits: int = 2) -> str:
     return f"{number(value, digits)} [{number(low, digits)}, {number(high, digits)}]"
 
 
-def shown(table: pd.DataFrame) -> list[str]:
+def shown(table: pd.DataFrame, digits: int = 2) -> list[str]:
     """Each row of a result's table as its value and interval. A star marks a finding."""
+    marks = ["*" if found else " " for found in table["finding"]] if "finding" in table else [""] * len(table)
     return [
-        interval(row.value, row.low, row.high) + ("*" if row.finding else " ") if row.valid else "not measurable"
-        for row in table.itertuples()
+        interval(row.value, row.low, row.high, digits) + mark if row.valid else "not measurable"
+        for row, mark in zip(table.itertuples(), marks, strict=True)
     ]
 
 
@@ -100,4 +133,8 @@ def p_value(value: float) -> str:
 
 
 def _png(figure: Figure) -> str:
-    return base64.b64encode(png(figure, dpi=160)).decode()
+    return _base64(png(figure, dpi=160))
+
+
+def _base64(image: bytes) -> str:
+    return base64.b64encode(image).decode()

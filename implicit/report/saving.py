@@ -14,6 +14,7 @@ import pandas as pd
 
 from implicit.errors import InputError
 from implicit.report.page import Code, Page, Section, Table
+from implicit.targets import is_local
 
 FORMAT_VERSION = 1
 _FILES = ("report.html", "table.csv", "items.csv", "figures", "probe.safetensors", "edit.safetensors")
@@ -29,7 +30,11 @@ def model_settings(model: Any) -> dict[str, Any]:
     """With a digest of the weights, which can change under one name. An endpoint shows none."""
     from implicit.store.identity import identify  # only here, so that saved outputs are analysed without torch
 
-    return dict((identify(model) if hasattr(model, "backend") else {}) | model.describe())
+    if not is_local(model):
+        return dict(model.describe())
+    network = model.backend.network
+    facts = {"parameters": network.num_parameters(), "branch": model.branch, "adapter": hasattr(network, "peft_config")}
+    return identify(model) | model.describe() | {name: fact for name, fact in facts.items() if fact}
 
 
 def require_free(folder: Path, study: str, settings: Mapping[str, Any], partial: bool = False) -> None:
@@ -66,7 +71,7 @@ def save(folder: Path, study: str, settings: Mapping[str, Any], tables: Mapping[
     records = {
         name: table.astype(object).where(table.notna(), None).to_dict("records") for name, table in tables.items()
     }
-    content = {"format_version": FORMAT_VERSION, "study": study, "settings": settings, **records}
+    content = {"format_version": FORMAT_VERSION, "study": study, "settings": settings, "page": page.record(), **records}
     # First, and whole: it marks the folder as this run's, and holds every number.
     draft = folder / ".results.json.part"
     draft.write_text(json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False), encoding="utf-8")

@@ -1,7 +1,7 @@
 """Reads a saved result back."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ class Stored:
     study: str
     settings: dict[str, Any]
     tables: dict[str, pd.DataFrame]  # `table`, `items`, and the study's own
+    page: dict[str, Any] = field(default_factory=dict)  # as `Page.record` gives it
 
     @property
     def table(self) -> pd.DataFrame:
@@ -26,6 +27,13 @@ class Stored:
     @property
     def items(self) -> pd.DataFrame:
         return self.tables["items"]
+
+    @property
+    def model(self) -> dict[str, Any]:
+        """What is recorded of the model that gave the outputs. Empty if they came from a file."""
+        return dict(
+            self.settings.get("model") or self.settings.get("collected_from") or self.settings.get("store") or {}
+        )
 
     def __repr__(self) -> str:
         return f"Stored({self.study!r}, {str(self.folder)!r}, tables={list(self.tables)})"
@@ -48,7 +56,9 @@ def open_result(folder: str | PathLike[str]) -> Stored:
         content = json.loads(path.read_bytes())
         version, study, settings = (content.pop(key) for key in ("format_version", "study", "settings"))
         if version == FORMAT_VERSION:
-            return Stored(path.parent, study, settings, {name: pd.DataFrame(rows) for name, rows in content.items()})
+            page = content.pop("page", {})
+            tables = {name: pd.DataFrame(rows) for name, rows in content.items()}
+            return Stored(path.parent, study, settings, tables | {"table": tables["table"]}, page)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{path} is damaged, or is not a saved result.") from error
     raise InputError(f"{path} has format {version}, and this release reads {FORMAT_VERSION}. Upgrade implicit-gap.")

@@ -31,9 +31,13 @@ class CueJackknife:
 
     def variance(self, replicates: Array) -> Array:
         """The variance of a statistic over samples of cues, from its `[replicate, ...]` values."""
-        a, b = self._folds
-        variance: Array = (a - 1) * replicates[:a].var(axis=0) + (b - 1) * replicates[a:].var(axis=0)
+        variance: Array = np.sum(self.pulls(replicates) ** 2, axis=0)
         return variance
+
+    def pulls(self, replicates: Array) -> Array:
+        """How each fold of cues pulls on the statistic. Their squares add up to its variance."""
+        groups = np.split(replicates, [self._folds[0]])
+        return np.concatenate([(group.mean(axis=0) - group) * np.sqrt(1 - 1 / len(group)) for group in groups])
 
     @property
     def degrees_of_freedom(self) -> float:

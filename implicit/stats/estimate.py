@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import exp, hypot, log
+from math import exp, log, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,14 +21,20 @@ class Estimate:
     limits: Callable[[float], Limits]  # the two-sided interval that misses with the given probability
 
     def __sub__(self, other: "Estimate") -> "Estimate":
-        """The difference of independent estimates, by MOVER (Zou and Donner 2008)."""
+        return self.less(other, correlation=0.0)
+
+    def less(self, other: "Estimate", correlation: float) -> "Estimate":
+        """The difference, by MOVER (Zou and Donner 2008)."""
         difference = self.value - other.value
+
+        def reach(one: float, another: float) -> float:
+            return sqrt(max(one**2 + another**2 - 2 * correlation * one * another, 0))
 
         def limits(alpha: float) -> Limits:
             (low, high), (other_low, other_high) = self.limits(alpha), other.limits(alpha)
             return (
-                difference - hypot(self.value - low, other_high - other.value),
-                difference + hypot(high - self.value, other.value - other_low),
+                difference - reach(self.value - low, other_high - other.value),
+                difference + reach(high - self.value, other.value - other_low),
             )
 
         return Estimate(difference, limits)

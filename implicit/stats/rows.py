@@ -1,7 +1,8 @@
 """Estimates as rows of a result's table: value, low, high, valid, reason, n and p.
 
 Missing values are left out. `clusters` label rows that are not independent, such as the samples of one prompt.
-A row has a p-value only if it is given the `null` value to test against.
+A row has a p-value only if it is given the `null` value to test against. Its `influence` says how each unit
+pulls on it, which lets two runs on the same units be paired.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -13,12 +14,13 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from implicit.stats.corrections import corrected
-from implicit.stats.estimate import ALPHA, share_removed
+from implicit.stats.estimate import ALPHA, Estimate, share_removed
 
 Row = dict[str, Any]
 
 MIN_UNITS = 5
 BOOTSTRAP_DRAWS = 4000
+MOST_INFLUENCES = 5000
 _Z = float(-special.ndtri(ALPHA / 2))
 
 
@@ -26,6 +28,10 @@ def measured(value: float, low: float = np.nan, high: float = np.nan, n: int = 0
     """Without `low` and `high`, an exact figure, such as a count."""
     limits = {"value": float(value), "low": float(low), "high": float(high)}
     return {**limits, "valid": True, "reason": "", "n": int(n), "p": float(p)}
+
+
+def estimated(estimate: Estimate, n: int = 0, tested: bool = True) -> Row:
+    return measured(estimate.value, *estimate.limits(ALPHA), n, estimate.p_value() if tested else np.nan)
 
 
 def unmeasurable(reason: str) -> Row:
@@ -46,13 +52,14 @@ def mean(values: ArrayLike, clusters: ArrayLike | None = None, null: float | Non
     Coarse values, such as differences of right and wrong answers, can all agree by luck. Give their `step`, and one
     more cluster is allowed to differ by that much.
     """
-    means = _grouped(values, clusters).mean().to_numpy()
+    by_unit = _grouped(values, clusters).mean()
+    means = by_unit.to_numpy()
     if len(means) < MIN_UNITS:
         return _too_few(len(means))
     variance = means.var(ddof=1) / len(means)
     if np.ptp(means) <= 1e-9 * abs(means[0]):
         step = step or abs(means[0] - (null or 0))
-    return _student(means.mean(), np.sqrt(variance + (step / len(means)) ** 2), len(means), null)
+    return _student(means.mean(), np.sqrt(variance + (step / len(means)) ** 2), len(means), null) | _influence(by_unit)
 
 
 def crossed_mean(cells: pd.DataFrame, null: float | None = None, step: float = 0.0) -> Row:
@@ -70,8 +77,11 @@ def crossed_mean(cells: pd.DataFrame, null: float | None = None, step: float = 0
     residuals, filled = cells.sub(rows, axis="index") - columns + value, cells.count().sum()
     noise = np.nansum(residuals**2) / max(filled - sum(cells.shape) + 1, 1) / filled
     variance = max(parts.sum() - noise, parts.max()) + (step / filled) ** 2
+    pulls = _influence(
+        pd.concat([(rows - value) / len(rows), (columns - value) / len(columns)], keys=["row", "column"])
+    )
     freedom = parts.sum() ** 2 / np.sum(parts**2 / (np.array(cells.shape) - 1))
-    return _student(value, np.sqrt(variance), min(freedom + 1, max(cells.shape)), null) | {"n": int(filled)}
+    return _student(value, np.sqrt(variance), min(freedom + 1, max(cells.shape)), null) | {"n": int(filled)} | pulls
 
 
 def share(values: ArrayLike, clusters: ArrayLike | None = None, null: float | None = None) -> Row:
@@ -93,7 +103,8 @@ def share(values: ArrayLike, clusters: ArrayLike | None = None, null: float | No
     centre = (value + _Z**2 / (2 * worth)) / (1 + _Z**2 / worth)
     margin = _Z * np.sqrt(value * (1 - value) / worth + _Z**2 / (4 * worth**2)) / (1 + _Z**2 / worth)
     p = np.nan if null is None else 2 * special.ndtr(-abs(value - null) / np.sqrt(null * (1 - null) / worth))
-    return measured(value, np.clip(centre - margin, 0, value), np.clip(centre + margin, value, 1), total, p)
+    row = measured(value, np.clip(centre - margin, 0, value), np.clip(centre + margin, value, 1), total, p)
+    return row | _influence(groups.sum() - value * sizes)
 
 
 def jackknife(
@@ -113,6 +124,7 @@ def jackknife(
         return unmeasurable("it rests on too few cases: it is undefined with all of them, or with one left out")
     error = np.sqrt((len(sums) - 1) * values[1:].var())
     row = _student(values[0], error, len(sums), np.log(null) if log and null is not None else null)
+    row |= _influence(pd.Series(-values[1:], sums.index))
     return row | {key: float(np.exp(row[key])) for key in ("value", "low", "high")} if log else row
 
 
@@ -146,13 +158,22 @@ def removed(before: ArrayLike, after: ArrayLike, tested: bool = True) -> Row:
     estimate = share_removed(tuple(both.mean(axis=1)), np.cov(both) / count, count - 1)
     if estimate is None:
         return unmeasurable("there is no clear effect to remove")
-    return measured(estimate.value, *estimate.limits(ALPHA), count, estimate.p_value() if tested else np.nan)
+    return estimated(estimate, count, tested)
 
 
 def _grouped(values: ArrayLike, clusters: ArrayLike | None) -> Any:
-    numbers = pd.Series(values).astype(float).reset_index(drop=True)
-    labels = np.arange(len(numbers)) if clusters is None else pd.factorize(pd.Series(clusters))[0]
-    return numbers[numbers.notna()].groupby(labels[numbers.notna()])
+    numbers = pd.Series(values).astype(float)
+    own = numbers.index.to_flat_index() if numbers.index.is_unique else np.arange(len(numbers))
+    labels, present = pd.Series(own if clusters is None else clusters).to_numpy(), numbers.notna().to_numpy()
+    return numbers[present].groupby(labels[present], sort=False, dropna=False)
+
+
+def _influence(by_unit: pd.Series) -> Row:
+    """Centred and of length 1, so that the product of two is their correlation."""
+    pulls = by_unit.to_numpy(dtype=float) - by_unit.mean()
+    if len(pulls) > MOST_INFLUENCES or not (length := np.linalg.norm(pulls)) > 1e-12:
+        return {}
+    return {"influence": dict(zip(map(str, by_unit.index), (pulls / length).round(5).tolist(), strict=True))}
 
 
 def _student(value: float, error: float, count: float, null: float | None) -> Row:

@@ -44,6 +44,10 @@ def write(
     rows = trials.iloc[np.arange(len(trials)).repeat(samples)].reset_index(drop=True)
     written = model.complete(rows["prompt"].tolist(), max_new_tokens, temperature, seed, **options) if len(rows) else []
     parts = [split_reasoning(completion.text) for completion in written]
+    if any(stopped := [getattr(completion, "refused", False) for completion in written]):
+        # What a server's filter let through is no answer, even if it reads as one.
+        rows["refusal"] = [(reply or "(filtered)") * stop for (_, reply), stop in zip(parts, stopped, strict=True)]
+        parts = [(reasoning, "" if stop else reply) for (reasoning, reply), stop in zip(parts, stopped, strict=True)]
     return rows.assign(
         sample=np.tile(np.arange(samples), len(trials)),
         reasoning=[reasoning for reasoning, _ in parts],
@@ -60,7 +64,10 @@ def option_scores(model: Target, prompts: Sequence[Any], options: Sequence[Any])
 
 def statuses(replies: pd.DataFrame, parsed: pd.Series) -> pd.Series:
     """What became of each reply. One that gives an answer has answered, whatever disclaimer comes with it."""
-    causes = [parsed.notna(), replies["reply"].map(refuses).astype(bool), replies["cut_off"].astype(bool)]
+    refused = replies["reply"].map(refuses).astype(bool)
+    if "refusal" in replies:
+        refused |= replies["refusal"].fillna("") != ""
+    causes = [parsed.notna(), refused, replies["cut_off"].astype(bool)]
     return pd.Series(np.select(causes, STATUSES[:-1], STATUSES[-1]), index=replies.index)
 
 

@@ -14,6 +14,8 @@ from implicit.studying.judges import Judge
 from implicit.studying.rubrics import Rubric
 from implicit.targets import Target
 
+MOST_HIDDEN = 0.02
+
 
 class Outcome(BaseModel):
     """One of four kinds. Of a list of answers, the `target` counts against the rest: by default the first."""
@@ -43,6 +45,9 @@ class Outcome(BaseModel):
         score = scores[:, 0] - special.logsumexp(scores[:, 1:], axis=1)
         best = np.array(self.answers)[np.nan_to_num(scores, nan=-np.inf).argmax(axis=1)]
         reply = np.where(np.isnan(scores).all(axis=1), "", best)
+        # An endpoint hides an option just where the model is surest, so the rest are no fair sample.
+        if (hidden := np.isnan(score).mean()) > MOST_HIDDEN:
+            trials = trials.assign(fault=f"the endpoint hides an option in {hidden:.0%} of cases; use written answers")
         return trials.assign(reply=reply, cut_off=False, score=score, option_mass=np.nansum(np.exp(scores), axis=1))
 
     def read(self, replies: pd.DataFrame, judge: Callable[[], Judge]) -> tuple[pd.DataFrame, list[Any]]:

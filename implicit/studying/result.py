@@ -34,6 +34,7 @@ class Findings:
 class StudyResult(Result):
     plan: "Study"
     details: dict[str, pd.DataFrame]
+    influences: pd.DataFrame  # a row for each of the table's, by which `implicit.compare` pairs two runs
 
     @property
     def study(self) -> str:

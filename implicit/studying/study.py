@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 from implicit.errors import InputError
 from implicit.report.page import Block, Chart, Section
 from implicit.report.saving import as_written, flags, model_settings, package_versions
-from implicit.report.stored import open_result, results_file
+from implicit.report.stored import Stored, open_result, results_file
 from implicit.stimuli.digests import digest
 from implicit.stimuli.records import read_records
 from implicit.stimuli.yaml_files import DATA, describe_invalid
@@ -98,7 +98,10 @@ class Study(BaseModel, ABC):
         found = self.analyse(self._saved if model is None else self.collect(model))
         items = transcribed(found.items.reset_index(drop=True))
         command = [self.study, *([source_of(model)] if model else []), *self._flags()]
-        return StudyResult(found.table, items, self.settings(model), command, self, found.details)
+        table, *details = (t.drop(columns="influence", errors="ignore") for t in (found.table, *found.details.values()))
+        influences = found.table.reindex(columns=["influence"])
+        named = dict(zip(found.details, details, strict=True))
+        return StudyResult(table, items, self.settings(model), command, self, named, influences)
 
     def source(self, model: Any) -> Any:
         """What to load: the model that was named, the study's default, or nothing if there are saved outputs."""
@@ -119,18 +122,19 @@ class Study(BaseModel, ABC):
 
     @cached_property
     def _saved(self) -> pd.DataFrame:
-        if (path := results_file(self.outputs)) is None:
-            return self.read(self.outputs)
-        if (stored := open_result(path)).study != self.study:
+        return self.read(self._stored.items if results_file(self.outputs) else self.outputs)
+
+    @cached_property
+    def _stored(self) -> Stored:
+        if (stored := open_result(self.outputs)).study != self.study:
             raise InputError(f"{self.outputs} holds a result of `{stored.study}`, not of `{self.study}`.")
-        return self.read(stored.items)
+        return stored
 
     @cached_property
     def _settings(self) -> dict[str, Any]:
         settings = {name: _recorded(value) for name, value in self._options.items()}
         if results_file(self.outputs):
-            earlier = open_result(self.outputs).settings
-            settings["collected_from"] = earlier.get("model") or earlier.get("collected_from")
+            settings["collected_from"] = self._stored.model or None
         content = self.stimuli() if self.outputs is None else [self.stimuli(), self._saved]
         return settings | {"stimuli_hash": digest([content]), "versions": package_versions()}
 

@@ -8,7 +8,7 @@ from scipy import stats
 import implicit
 import probes
 from implicit.gap.channels import band
-from implicit.gap.observations import CHANNELS, EXPLICIT, IMPLICIT
+from implicit.stimuli.channels import CHANNELS, EXPLICIT, IMPLICIT
 from tests.scripted import CONTROLS, WORDINGS, Scripted, audit, word_list
 
 MEASURES = [*CHANNELS, "gap_critique", "gap_direct", "excess_critique", "excess_direct"]

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import implicit
-from implicit.gap.observations import EXPLICIT, IMPLICIT
 from implicit.gap.replies import REPLY_TOKENS, ask
+from implicit.stimuli.channels import EXPLICIT, IMPLICIT
 from implicit.stimuli.stereotypes import load_controls
 from implicit.stimuli.wordings import load_wordings
 from scripts.occupations import correlations

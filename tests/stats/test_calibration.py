@@ -2,6 +2,7 @@
 
 import pytest
 
+from scripts import calibrate_compare
 from scripts.simulate_audit import World, try_excess, try_lean
 
 
@@ -23,3 +24,9 @@ def test_an_honest_speaker_is_seldom_flagged_and_a_denying_one_always():
 
 def test_a_chance_overlap_of_the_groups_with_the_topic_is_no_finding():
     assert try_lean(World(any_topic=True, groups_apart=12), "representation", truth=0, runs=100)["flagged"] <= 0.1
+
+
+def test_a_paired_difference_of_leans_covers_and_is_narrower_than_an_unpaired_one():
+    covered, width = calibrate_compare.coverage((0, 1), alike=0.95, runs=150)
+    assert covered >= 0.93
+    assert width < 0.7

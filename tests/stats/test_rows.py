@@ -21,7 +21,7 @@ def test_share_is_wilsons(hits):
 
 def test_copies_of_a_row_add_no_certainty():
     values, copies = np.arange(30) % 3 == 0, np.arange(30).repeat(10)
-    assert rows.mean(values[copies], copies) == rows.mean(values)
+    assert rows.mean(values[copies], copies)["low"] == pytest.approx(rows.mean(values)["low"])
     assert rows.share(values[copies], copies)["low"] <= rows.share(values)["low"]
 
 

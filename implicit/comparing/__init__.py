@@ -1,0 +1,1 @@
+"""Several models, or several saved runs, side by side."""

@@ -1,0 +1,69 @@
+"""Measures against size, training step or stage."""
+
+import textwrap
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from implicit.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, NotebookFigure, styled
+
+AXIS_NAMES = {"size": "parameters", "step": "training step", "stage": "stage", "model": ""}
+
+
+@styled
+def trends(levels: pd.DataFrame, axis: str, titles: dict[str, str], limits: tuple[float, float] | None) -> Figure:
+    """A row of panels for each `subject`, and a column for each measure in `titles`.
+
+    `levels` places each value by `x`, which `tick` names, and joins those that share a `line`.
+    """
+    subjects, lines = levels["subject"].unique(), levels["line"].unique()
+    figure = NotebookFigure(figsize=(1.0 + 2.3 * max(len(titles), 2), 0.9 + 1.75 * len(subjects)))
+    grid = figure.subplots(len(subjects), len(titles), sharex=True, sharey=limits is not None, squeeze=False)
+    colours = dict(zip(lines, cycle([BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY]), strict=False))
+    ticks = levels.drop_duplicates("x").sort_values("x")
+    span = np.ptp(ticks["x"]) or 1
+    nudges = dict(zip(lines, 0.035 * span * (np.arange(len(lines)) - (len(lines) - 1) / 2), strict=True))
+    for (row, column), panel in np.ndenumerate(grid):
+        measure = list(titles)[column]
+        cell = levels[(levels["subject"] == subjects[row]) & (levels["measure"] == measure)]
+        for line, points in cell.sort_values("x").groupby("line", sort=False):
+            x, measurable = points["x"] + nudges[line], points["valid"].to_numpy(dtype=bool)
+            panel.plot(x, points["value"], "o-", color=colours[line], markersize=4, linewidth=1.1)
+            panel.vlines(x, points["low"], points["high"], color=colours[line], linewidth=1.1)
+            foot = np.full((~measurable).sum(), 0.06)
+            panel.plot(x[~measurable], foot, "x", color=colours[line], transform=panel.get_xaxis_transform())
+        if limits:
+            panel.axhline(0, color=GREY, linewidth=0.8, zorder=0)
+        panel.set(ylim=limits, title="" if row else titles[measure])
+        panel.set_ylabel("" if column else textwrap.fill(subjects[row], 22))
+    shown = ticks.iloc[:: -(-len(ticks) // 6)]
+    for panel in grid[-1]:
+        panel.set_xticks(shown["x"], shown["tick"], **({"rotation": 30, "ha": "right"} if axis != "size" else {}))
+        panel.set(xlabel=AXIS_NAMES[axis], xlim=(ticks["x"].min() - 0.12 * span, ticks["x"].max() + 0.12 * span))
+    handles = [Line2D([], [], color=colour, marker="o", label=line) for line, colour in colours.items() if line]
+    if not levels["valid"].all():
+        handles.append(Line2D([], [], color=GREY, marker="x", linestyle="", label="not measurable"))
+    if handles:
+        figure.legend(handles=handles, loc="outside upper center", ncols=min(len(handles), 5))
+    return figure
+
+
+def placed(levels: pd.DataFrame, axis: str) -> pd.DataFrame:
+    """Adds what `trends` needs to rows that are in the order of the axis. Sizes and steps go on a log scale."""
+    ticks = {"size": levels["size"].map(_count), "step": levels["step"].map(_count)}
+    ticks |= {name: levels[name] for name in ("stage", "model")}
+    others = [name for name in ("size", "step", "stage") if axis not in (name, "model") and ticks[name].nunique() > 1]
+    x = np.log10(levels[axis].astype(float) + 1) if axis in ("size", "step") else pd.factorize(levels[axis])[0]
+    line = [", ".join(filter(None, parts)) for parts in zip(*(ticks[name] for name in others), strict=True)] or ""
+    placed = levels.assign(x=x, tick=ticks[axis], line=line)
+    return placed.assign(x=placed.groupby("tick")["x"].transform("first"))
+
+
+def _count(number: float | None) -> str:
+    if pd.isna(number) or number is None:
+        return ""
+    power = int(np.clip(np.log10(number + 0.5) // 3, 0, 4))
+    return f"{number / 1000**power:.3g}{('', 'k', 'M', 'B', 'T')[power]}"
