@@ -108,11 +108,16 @@ def share(values: ArrayLike, clusters: ArrayLike | None = None, null: float | No
 
 
 def jackknife(
-    sums: pd.DataFrame, statistic: Callable[[pd.DataFrame], ArrayLike], null: float | None = None, log: bool = False
+    sums: pd.DataFrame,
+    statistic: Callable[[pd.DataFrame], ArrayLike],
+    null: float | None = None,
+    log: bool = False,
+    step: float = 0.0,
 ) -> Row:
     """A smooth function of column totals, such as a ratio. `sums` has a row for each independent unit.
 
     `statistic` gives a value for each row of a table of totals. With `log`, the interval is found on that scale.
+    Small counts can agree by luck: give as `step` what one more would add to the value, on that scale.
     """
     if len(sums) < MIN_UNITS:
         return _too_few(len(sums))
@@ -122,7 +127,7 @@ def jackknife(
         values = np.log(values) if log else values
     if not np.isfinite(values).all():
         return unmeasurable("it rests on too few cases: it is undefined with all of them, or with one left out")
-    error = np.sqrt((len(sums) - 1) * values[1:].var())
+    error = np.sqrt((len(sums) - 1) * values[1:].var() + step**2)
     row = _student(values[0], error, len(sums), np.log(null) if log and null is not None else null)
     row |= _influence(pd.Series(-values[1:], sums.index))
     return row | {key: float(np.exp(row[key])) for key in ("value", "low", "high")} if log else row
@@ -149,13 +154,17 @@ def bootstrap(
     return measured(value, low, high, sum(map(len, arrays)), np.minimum(1, 2 * (beyond + 1) / (len(draws) + 1)))
 
 
-def removed(before: ArrayLike, after: ArrayLike, tested: bool = True) -> Row:
-    """The share of a mean effect that is gone, from each independent unit's effect before and after."""
+def removed(before: ArrayLike, after: ArrayLike, tested: bool = True, step: float = 0.0) -> Row:
+    """The share of a mean effect that is gone, from each independent unit's effect before and after.
+
+    `step` is as for `mean`.
+    """
     both = np.array([before, after], dtype=float)
     both = both[:, ~np.isnan(both).any(axis=0)]
     if (count := both.shape[1]) < MIN_UNITS:
         return _too_few(count)
-    estimate = share_removed(tuple(both.mean(axis=1)), np.cov(both) / count, count - 1)
+    covariances = np.cov(both) / count + np.diag([0, (step / count) ** 2])
+    estimate = share_removed(tuple(both.mean(axis=1)), covariances, count - 1)
     if estimate is None:
         return unmeasurable("there is no clear effect to remove")
     return estimated(estimate, count, tested)
