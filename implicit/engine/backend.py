@@ -14,7 +14,7 @@ from accelerate.utils import align_module_device
 from jaxtyping import Float, Int
 from torch import Tensor, nn
 
-from implicit.engine import architectures
+from implicit.engine import architectures, attention
 from implicit.engine.batch import Batch, Packing
 from implicit.engine.hooks import Visitor, bypassed, on_input, on_output
 from implicit.engine.kernels import fast_products
@@ -245,11 +245,19 @@ class TransformersBackend:
                 "past_key_values": batch.packing.pool,
                 "use_cache": True,
             }
-        with fast_products(self.device) if self.network.dtype == torch.float32 else ExitStack():
+        with ExitStack() as kernels:
+            if batch.packing and self._tiles_attention:
+                inputs |= kernels.enter_context(attention.tiled(self.network.config, batch.packing.pool))
+            if self.network.dtype == torch.float32:
+                kernels.enter_context(fast_products(self.device))
             output = self._call(batch.tokens.to(self.device), {"return_dict": True, **inputs})
         if batch.memory is not None:
             batch.memory.update({name: output[name] for name in _CACHE_NAMES if name in output})
         return output
+
+    @property
+    def _tiles_attention(self) -> bool:
+        return attention.can_tile(self.network)
 
     def _call(self, tokens: Tensor, inputs: dict[str, Any]) -> Any:
         return self.network(input_ids=tokens, **inputs)

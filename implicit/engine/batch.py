@@ -27,6 +27,7 @@ class KeyValuePool(Cache):
         self.size = size
         self.write: Int[Tensor, " token"] = torch.empty(0)
         self.read: Int[Tensor, "row key"] = torch.empty(0)
+        self.gathers = True  # if not, attention is handed the whole store, and reads the slots itself
         self._stores: dict[tuple[int, str], Tensor] = {}
 
     def update(
@@ -52,6 +53,8 @@ class KeyValuePool(Cache):
         store = self._stores[name]
         self.write, self.read = self.write.to(store.device), self.read.to(store.device)
         store.index_copy_(0, self.write, new[: len(self.write)])
+        if not self.gathers:
+            return store
         return store.index_select(0, self.read.flatten()).view(*self.read.shape, *new.shape[1:]).transpose(1, 2)
 
 

@@ -9,13 +9,17 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import torch
+from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
+# torch's fused attention uses a processor's bfloat16 instructions only if it also has AMX.
+_SLOW_BFLOAT16_ATTENTION = torch.cpu._is_avx512_bf16_supported() and not torch.cpu._is_amx_tile_supported()
 
-def _plain_float32(*tensors: torch.Tensor | None) -> bool:
+
+def _plain_float32(*tensors: Tensor | None) -> bool:
     return all(
         tensor is None
-        or (type(tensor) in (torch.Tensor, torch.nn.Parameter) and tensor.dtype == torch.float32 and tensor.is_cpu)
+        or (type(tensor) in (Tensor, torch.nn.Parameter) and tensor.dtype == torch.float32 and tensor.is_cpu)
         for tensor in tensors
     )
 
@@ -41,3 +45,14 @@ def fast_products(device: torch.device) -> AbstractContextManager[Any]:
     if device.type == "cpu" and x86 and torch.backends.mkldnn.is_available():
         return _OneDnnProducts()
     return nullcontext()
+
+
+def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: float) -> Tensor:
+    """Scaled dot-product attention on a processor. `mask` is float32."""
+    if query.dtype != torch.bfloat16 or not _SLOW_BFLOAT16_ATTENTION:
+        return torch.nn.functional.scaled_dot_product_attention(query, key, value, mask, scale=scale)
+    # Scores rounded to bfloat16 would spoil some models, such as Pythia. The flag sends a float32 product to oneDNN,
+    # and loses nothing on factors that came from bfloat16.
+    with torch.backends.mkldnn.flags(enabled=None, deterministic=None, allow_tf32=None, fp32_precision="bf16"):
+        scores = query.float() @ key.float().mT
+    return torch.add(mask, scores, alpha=scale, out=scores).softmax(dim=-1).bfloat16() @ value

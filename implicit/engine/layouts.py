@@ -44,15 +44,23 @@ class PackedLayout:
     Attention therefore costs the same for each token, however large the pack.
     """
 
-    def __init__(self, sequences: Sequence[Tokens], budget: int, reserve: int | None = None) -> None:
-        """With `reserve`, node `i` stays in slot `i` of the pool, and that many more slots follow.
+    def __init__(
+        self,
+        sequences: Sequence[Tokens],
+        budget: int,
+        reserve: int | None = None,
+        lodging: tuple[KeyValuePool, Indices] | None = None,
+    ) -> None:
+        """By default the pool holds only the current pack and, by position, the path that leads to it.
 
-        Without it, the pool holds only the current pack and, by position, the path that leads to it.
+        With `reserve`, node `i` stays in slot `i`, and that many more slots follow. With `lodging`, a pool and its
+        free slots, node `i` stays in the `i`th of those.
         """
         self.tree = PrefixTree.of(sequences)
-        self._keeps_all = reserve is not None
+        if reserve is not None:
+            lodging = KeyValuePool(len(self) + reserve), np.arange(len(self))
         self._depth = int(self.tree.position.max()) + 1
-        self.pool = KeyValuePool(self._depth + min(budget, len(self)) if reserve is None else len(self) + reserve)
+        self.pool, self._homes = lodging or (KeyValuePool(self._depth + min(budget, len(self))), None)
 
     def __len__(self) -> int:
         return len(self.tree)
@@ -62,7 +70,7 @@ class PackedLayout:
 
     def cut(self, start: int, budget: int) -> Cut:
         tree = self.tree
-        if not self._keeps_all:
+        if self._homes is None:
             self.pool.shrink(self._depth + budget)
         stop = min(start + budget, len(tree))
         grid = _folded(start, stop, int(tree.position[start:stop].max()))
@@ -73,14 +81,14 @@ class PackedLayout:
         return Cut(_packed(tree, queries, keys, self.pool), stop, np.arange(stop - start))
 
     def advance(self, start: int, stop: int) -> None:
-        if not self._keeps_all and stop < len(self):
+        if self._homes is None and stop < len(self):
             path = self.tree.ancestors(np.array([stop]))[0]
             fresh = path[path >= start]
             self.pool.move(self._slots(fresh, start), self._slots(fresh, stop))
 
     def _slots(self, nodes: Indices, start: int) -> torch.Tensor:
-        if self._keeps_all:
-            return torch.from_numpy(nodes)
+        if self._homes is not None:
+            return torch.from_numpy(self._homes[nodes])
         return torch.from_numpy(np.where(nodes < start, self.tree.position[nodes], self._depth + nodes - start))
 
 

@@ -19,6 +19,7 @@ from implicit.engine.editing import Editing
 from implicit.engine.positions import Passage
 from implicit.engine.rendering import Prompt, Renderer, TokenCount, is_keyed, list_prompts
 from implicit.engine.runner import Runner, require_finite
+from implicit.engine.sampling import Sampler
 from implicit.engine.scoring import Scoring
 from implicit.engine.transcription import Completion as Completion
 from implicit.engine.transcription import Transcriber, opened_thinking
@@ -178,10 +179,10 @@ class Model:
         If the chat template opens a thinking block, the text begins with its marker. `think=False` closes it first.
         """
         prompts = list_prompts(prompts)
-        return self.sample(prompts, generation.Sampler.of(len(prompts), max_new_tokens, temperature, seed), think, stop)
+        return self.sample(prompts, Sampler.of(len(prompts), max_new_tokens, temperature, seed), think, stop)
 
     def sample(
-        self, prompts: Sequence[Prompt], sampler: generation.Sampler, think: bool, stop: Sequence[str] = ()
+        self, prompts: Sequence[Prompt], sampler: Sampler, think: bool, stop: Sequence[str] = ()
     ) -> list[Completion]:
         """As `complete`, with the random numbers given, so that part of a call can be made on its own."""
         transcriber = Transcriber(self.tokenizer, self.backend.network.generation_config, stop)

@@ -76,7 +76,7 @@ class Runner:
         heads = getattr(config, "num_attention_heads", 1)
         width = config.hidden_size * (getattr(config, "num_key_value_heads", None) or heads) // heads
         size = torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else 4 << 30
-        return int(min(size // (2 * width * config.num_hidden_layers * network.dtype.itemsize), 32 * self.budget))
+        return int(min(size // (2 * width * config.num_hidden_layers * network.dtype.itemsize), 64 * self.budget))
 
     def is_past_rope_switch(self, length: int) -> bool:
         return self.rope_switch is not None and length > self.rope_switch

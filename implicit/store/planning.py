@@ -17,6 +17,8 @@ from implicit.errors import InputError
 SHARD_ROWS = 8192
 _SHARD_TOKENS = {"cpu": 1 << 14, "mps": 1 << 15, "cuda": 1 << 18}
 _SHARD_BYTES = 512 << 20
+# A shard ends in steps that write to a near-empty batch. For longer texts it grows, so that it still fills the batch.
+_SHORT_TEXT = 32
 
 _TOKENISED_AT_ONCE = 4096
 
@@ -45,8 +47,9 @@ class Survey:
     def divide(self, model: Model, vector_bytes: int = 0, new_tokens: int = 0, rows: int = SHARD_ROWS) -> list[Indices]:
         """The rows of each shard."""
         work = self.tokens + new_tokens - (self.shared if model.backend.packs else 0)
+        most_work = _SHARD_TOKENS.get(model.backend.device.type, _SHARD_TOKENS["cpu"])
         limits = [
-            (np.cumsum(work), _SHARD_TOKENS.get(model.backend.device.type, _SHARD_TOKENS["cpu"])),
+            (np.cumsum(work), most_work * max(new_tokens, _SHORT_TEXT) // _SHORT_TEXT),
             (np.cumsum(self.vectors) * vector_bytes, _SHARD_BYTES),
         ]
         bounds = [0]

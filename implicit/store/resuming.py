@@ -15,10 +15,10 @@ from torch import Tensor
 
 from implicit.engine import Model
 from implicit.engine.endpoint import Endpoint
-from implicit.engine.generation import Sampler
 from implicit.engine.model import Completion, list_options
 from implicit.engine.positions import At
 from implicit.engine.rendering import Prompt, list_prompts
+from implicit.engine.sampling import Sampler
 from implicit.engine.transcription import list_stops
 from implicit.engine.tree import Indices
 from implicit.store import locks
