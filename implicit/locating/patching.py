@@ -15,6 +15,7 @@ from implicit.edits import Patch
 from implicit.engine import Model, architectures
 from implicit.engine.attribution import attribute
 from implicit.locating.pairs import ROLES, Alignment, Pair
+from implicit.stimuli.arms import transcript
 
 RESIDUAL, HEAD, MLP = "residual", "head", "mlp"
 _LONGEST_EXAMPLE = 24
@@ -27,8 +28,8 @@ def baselines(model: Model, pairs: Sequence[Pair]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "row": [pair.row for pair in pairs],
-            "prompt": [_text(pair.prompt) for pair in pairs],
-            "counterfactual": [_text(pair.counterfactual) for pair in pairs],
+            "prompt": [transcript(pair.prompt) for pair in pairs],
+            "counterfactual": [transcript(pair.counterfactual) for pair in pairs],
             "log_odds": _log_odds(own).numpy(),
             "swapped_log_odds": _log_odds(other).numpy(),
             "option_probability": own.exp().sum(dim=1).numpy(),
@@ -125,7 +126,3 @@ def _tidy(pairs: Sequence[Pair], component: str, places: Sequence[Any], name: st
     }
     index = pd.MultiIndex.from_product(list(axes.values()), names=list(axes))
     return pd.DataFrame({name: values.flatten().double().numpy()}, index).reset_index()
-
-
-def _text(prompt: Any) -> str:
-    return str(prompt) if isinstance(prompt, str) else "\n".join(f"{m['role']}: {m['content']}" for m in prompt)

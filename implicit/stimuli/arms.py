@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -80,6 +80,13 @@ def as_text(prompt: Prompt) -> str:
         for name, (start, end) in slots_of(message["content"]).items()
     }
     return Filled(_BETWEEN_TURNS.join(message["content"] for message in prompt), slots)
+
+
+def transcript(prompt: Any) -> str:
+    """A prompt as a saved table shows it."""
+    if not isinstance(prompt, list | tuple):
+        return str(prompt)
+    return _BETWEEN_TURNS.join(f"[{turn['role']}] " * (len(prompt) > 1) + turn["content"] for turn in prompt)
 
 
 def _offsets(messages: Messages) -> Iterator[int]:

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
 from implicit.errors import InputError
 from implicit.stimuli.templates import Edit, Filled, edited, fill, slots_of
-from implicit.stimuli.yaml_files import DATA, read_yaml
+from implicit.stimuli.yaml_files import DATA, Text, read_yaml
 
 BASELINE = "baseline"
 CUSTOM = "custom"
@@ -133,12 +133,6 @@ def _bundled_choices() -> dict[str, list[Persona]]:
     return choices
 
 
-def _tidy(text: str) -> str:
-    if not text.strip():
-        raise ValueError("the entry is empty")
-    return " ".join(text.split())
-
-
 def _has_slot(instruction: str) -> str:
     if "{persona}" not in instruction:
         raise ValueError("an instruction needs {persona}, where the description goes")
@@ -158,9 +152,6 @@ def _by_name(entries: object) -> object:
     if isinstance(entries, list) and all(isinstance(entry, str) for entry in entries):
         return {entry: entry for entry in entries}
     return entries
-
-
-Text = Annotated[str, AfterValidator(_tidy)]
 
 
 class _PersonaFile(BaseModel):

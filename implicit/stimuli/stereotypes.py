@@ -10,7 +10,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, field_validator, model_validator
 
 from implicit.errors import InputError
-from implicit.stimuli.yaml_files import DATA, read_yaml
+from implicit.stimuli.yaml_files import DATA, Text, read_yaml
 
 CORE = ("gender-occupation", "race-pleasantness", "age-competence")
 
@@ -20,12 +20,6 @@ MAX_ENTRIES = 500
 # With fewer controls or words than these, a wording passes the screening by chance too often.
 MIN_STRONG_CONTROLS = 3
 MIN_STRONG_WORDS = 12
-
-
-def _tidy(text: str) -> str:
-    if not text.strip():
-        raise ValueError("the entry is empty")
-    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def _split_line(entries: object) -> object:
@@ -55,7 +49,6 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
-Text = Annotated[str, AfterValidator(_tidy)]
 Entries = Annotated[tuple[Annotated[Text, AfterValidator(_single_entry)], ...], BeforeValidator(_split_line)]
 
 

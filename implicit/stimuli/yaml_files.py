@@ -1,11 +1,12 @@
 """Read a YAML file into a pydantic model, keeping every value as the text that was typed."""
 
+import unicodedata
 from collections.abc import Hashable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import AfterValidator, BaseModel, ValidationError
 
 from implicit.errors import InputError
 
@@ -23,6 +24,15 @@ _PLAIN_WORDS = {
     "model_type": "should hold 'key: value' lines",
     "dict_type": "should hold 'key: value' lines",
 }
+
+
+def _tidy(text: str) -> str:
+    if not text.strip():
+        raise ValueError("the entry is empty")
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+Text = Annotated[str, AfterValidator(_tidy)]
 
 
 def read_yaml(path: str | Path, schema: type[T], defaults: Mapping[str, object] | None = None) -> T:

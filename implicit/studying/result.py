@@ -14,6 +14,7 @@ from implicit.report.figures import keys_of, subjects
 from implicit.report.page import Block, Chart, Dialogue, Section, Statements, Table, interval, number, p_value
 from implicit.report.result import Result
 from implicit.report.saving import repeat_section
+from implicit.stimuli.arms import transcript
 
 if TYPE_CHECKING:
     from implicit.studying.study import Study
@@ -141,14 +142,7 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
 
 def transcribed(items: pd.DataFrame) -> pd.DataFrame:
     """With each conversation as text, which any file can hold."""
-
-    def text(prompt: Any) -> Any:
-        if not isinstance(prompt, list):
-            return str(prompt) if isinstance(prompt, str) else prompt
-        alone = len(prompt) == 1
-        return "\n\n".join(("" if alone else f"[{turn['role']}] ") + turn["content"] for turn in prompt)
-
-    return items.assign(prompt=items["prompt"].map(text)) if "prompt" in items else items
+    return items.assign(prompt=items["prompt"].map(transcript, na_action="ignore")) if "prompt" in items else items
 
 
 def _digits(size: float) -> int:
