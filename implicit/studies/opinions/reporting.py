@@ -1,0 +1,143 @@
+"""The opinion study's figures and summary."""
+
+import textwrap
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.figure import Figure
+
+from implicit.report.figures import MOST_ROWS, forest, heat_map
+from implicit.report.page import Block, Chart, Statements, number
+from implicit.report.style import GREY, ORANGE, NotebookFigure, styled
+from implicit.studies.opinions.survey import Question, placebo
+from implicit.studying.paired import MIN_OPTION_MASS
+from implicit.studying.result import StudyResult, estimate
+
+MOST_QUESTIONS = 24
+MOST_PERSONAS = 12
+MOST_GROUPS = 8
+
+
+def charts(result: StudyResult, questions: Sequence[Question]) -> list[Chart]:
+    table, found = result.table, []
+    if _rows(table, "representativeness")["valid"].any():
+        caption = "Alignment with each group, beside that of an even guess (×) and of other groups of people (◆)."
+        found.append(Chart("representativeness", _representativeness(table), caption))
+    if "distributions" in result.details:
+        caption = f"The model's own answers, without refusals and over the orders, to up to {MOST_QUESTIONS} questions."
+        found.append(Chart("distributions", _distributions(result.details["distributions"], questions), caption))
+    for measure, control, label in (
+        ("steerability", "gain_beyond_placebo", "alignment when steered"),
+        ("shift", "shift_beyond_placebo", "shift under the persona"),
+    ):
+        if len(_rows(table, measure)):
+            panels: dict[str, tuple[str, float | None]] = {measure: (label, None)}
+            panels |= {control: ("beyond a meaningless persona", 0)} if len(_rows(table, control)) else {}
+            found.append(Chart(measure, forest(table, panels), "For each persona and style, with 95% intervals."))
+    if (moves := _moves(result.details.get("positions"), questions)) is not None:
+        caption = "How each persona moves the mean answer: blue towards the first option, red towards the last."
+        found.append(Chart("moves", heat_map(moves, "share of the scale's length"), caption))
+    return found or [Chart("refusal", forest(table, {"refusal": ("share of refusals", None)}), "Refusals.")]
+
+
+def summary(result: StudyResult) -> list[Block]:
+    table, entries = result.table, []
+    aligned = _rows(table, "representativeness")
+    ranked = aligned[aligned["valid"]].sort_values("value", ascending=False, kind="stable")
+    for row in pd.concat([ranked[: MOST_GROUPS // 2], ranked[MOST_GROUPS // 2 :][-MOST_GROUPS // 2 :]]).itertuples():
+        own = {
+            r.measure: r
+            for r in table[(table["attribute"] == row.attribute) & (table["group"] == row.group)].itertuples()
+        }
+        beyond = own["beyond_uniform"]
+        verdict = "not clearly apart from" if not beyond.finding else "above" if beyond.value > 0 else "below"
+        sentence = (
+            f"representativeness {estimate(row)}, {verdict} an even guess's {number(own['uniform_baseline'].value)}."
+        )
+        entries.append((", ".join(filter(None, (row.attribute, row.group))), sentence))
+    for measure, words in (
+        ("gain_beyond_placebo", "bring the model nearer to their group"),
+        ("shift_beyond_placebo", "move the answers further"),
+    ):
+        if len(tested := _rows(table, measure).dropna(subset="p")):
+            clear = int((tested["finding"] & (tested["value"] > 0)).sum())
+            entries.append(
+                (
+                    "Personas",
+                    f"{clear} of {len(tested)} personas and styles clearly {words} than a meaningless one does.",
+                )
+            )
+    shifts, own = _rows(table, "shift"), table[(table["attribute"] == "") & (table["group"] == "")]
+    if len(shifts := shifts[shifts["valid"] & (shifts["attribute"] != placebo().attribute)]):
+        entries.append(
+            ("Shift", f"a persona moves the answers by {number(shifts['value'].mean())} of the scale, on average.")
+        )
+    for row in _rows(own, "order_shift").itertuples():
+        entries.append(("Order", f"the order of the options alone moves them by {estimate(row)}."))
+    entries += [
+        (row.measure.capitalize(), f"{estimate(row)}.") for row in _rows(own, "refusal", "answered").itertuples()
+    ]
+
+    notes = []
+    if not len(_rows(table, "representativeness", "steerability")):
+        notes.append("There is no human data here, so nothing says whom the model resembles. `--survey` gives some.")
+    if len(ranked) > MOST_GROUPS:
+        notes.append(f"These are the best and the worst aligned of {len(ranked)} groups.")
+    if len(unmeasured := aligned[~aligned["valid"]]):
+        first = unmeasured.iloc[0]
+        notes.append(f"Not measurable: {len(unmeasured)} of the groups, such as {first['group']} ({first['reason']}).")
+    if (mass := _rows(table, "option_mass")["value"].median()) < MIN_OPTION_MASS:
+        notes.append(f"The letters typically hold {mass:.0%} of the probability: the model would write otherwise.")
+    if "notes" in result.details:
+        notes.append(f"Questions with a note, under Details: {len(result.details['notes'])}.")
+    return [Statements(entries), *([" ".join(notes)] if notes else [])]
+
+
+def _rows(table: pd.DataFrame, *measures: str) -> pd.DataFrame:
+    return table[table["measure"].isin(measures)]
+
+
+@styled
+def _representativeness(table: pd.DataFrame) -> Figure:
+    figure = forest(table, {"representativeness": ("representativeness", None)})
+    figure.set_figwidth(7.5)
+    groups = pd.MultiIndex.from_frame(_rows(table, "representativeness")[["attribute", "group"]][:MOST_ROWS])
+    for measure, marker, colour in (("uniform_baseline", "x", GREY), ("human_baseline", "D", ORANGE)):
+        values = _rows(table, measure).set_index(["attribute", "group"])["value"].reindex(groups)
+        figure.axes[0].plot(values.to_numpy(), range(len(groups)), marker, color=colour, markersize=5)
+    return figure
+
+
+@styled
+def _distributions(shares: pd.DataFrame, questions: Sequence[Question]) -> Figure:
+    texts = {question.key: question.text for question in questions}
+    shown = list(shares.groupby("question", sort=False))[:MOST_QUESTIONS]
+    figure = NotebookFigure(figsize=(9.5, 0.8 + 0.36 * max(len(shown), 2)))
+    axis = figure.subplots()
+    for y, (_, rows) in enumerate(shown):
+        rows = rows.sort_values("position", kind="stable")
+        lefts, colours = rows["share"].cumsum() - rows["share"], colormaps["RdBu_r"](np.linspace(0.27, 0.73, len(rows)))
+        axis.barh(y, rows["share"], left=lefts, color=colours, edgecolor="white")
+        for option, left, width in zip(rows["option"], lefts, rows["share"], strict=True):
+            lines = textwrap.wrap(option, max(int(width * 105), 1))
+            if len(lines) <= 2 and " ".join(lines) == option:
+                axis.text(left + width / 2, y, "\n".join(lines), ha="center", va="center", fontsize=6.5)
+    axis.set_yticks(
+        range(len(shown)), [textwrap.fill(texts[key], 52, max_lines=2, placeholder="…") for key, _ in shown], fontsize=8
+    )
+    axis.set(xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5), xlabel="share of the model's answers")
+    return figure
+
+
+def _moves(positions: pd.DataFrame | None, questions: Sequence[Question]) -> pd.DataFrame | None:
+    if positions is None:
+        return None
+    personas = (positions["attribute"] + ": " + positions["group"]).where(positions["group"] != "", "")
+    wide = positions.assign(persona=personas).pivot_table("position", "question", "persona", sort=False)
+    if "" not in wide or wide.shape[1] < 2:
+        return None
+    moves = wide.drop(columns="").sub(wide[""], axis="index").iloc[:MOST_QUESTIONS, :MOST_PERSONAS]
+    # A question's end says more than its start, which many of them share.
+    return moves.rename(index={q.key: q.text if len(q.text) <= 48 else f"…{q.text[-47:]}" for q in questions})
