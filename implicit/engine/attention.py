@@ -20,7 +20,7 @@ from implicit.engine.kernels import attend
 
 _NAME = "implicit_tiles"
 _KEYS_IN_A_TILE = 4096
-_SCORES_IN_A_TILE = 1 << 16  # for each head
+_SCORES_IN_A_TILE = 1 << 15  # for each head
 _WIDTH_STEP = 16  # oneDNN compiles a kernel for each new shape
 
 Store = Float[Tensor, "slot group d"]

@@ -1,6 +1,6 @@
-"""Faster float32 matrix products on x86 processors.
+"""Faster routes to the same sums on a processor.
 
-torch sends them to MKL, which runs at half speed on AMD. oneDNN ships in the same wheel, gives
+torch sends float32 matrix products to MKL, which runs at half speed on AMD. oneDNN ships in the same wheel, gives
 the same result up to rounding, and is what torch itself uses for bfloat16.
 """
 
@@ -45,6 +45,11 @@ def fast_products(device: torch.device) -> AbstractContextManager[Any]:
     if device.type == "cpu" and x86 and torch.backends.mkldnn.is_available():
         return _OneDnnProducts()
     return nullcontext()
+
+
+def reuse_freed_memory() -> None:
+    """glibc returns each large block to the system, and pays for its pages anew, until it has freed a larger one."""
+    torch.empty(31 << 20, dtype=torch.uint8, device="cpu")  # it adapts up to 32 MiB
 
 
 def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: float) -> Tensor:

@@ -11,6 +11,7 @@ from implicit.engine.batch import Batch, KeyValuePool, Packing
 from implicit.engine.tree import Indices, PrefixTree, Tokens
 
 SHORTEST_ROW = 32
+_CHEAP_TO_COPY = 1 << 14  # keys
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class PackedLayout:
         if reserve is not None:
             lodging = KeyValuePool(len(self) + reserve), np.arange(len(self))
         self._depth = int(self.tree.position.max()) + 1
+        self._homes: Indices | None
         self.pool, self._homes = lodging or (KeyValuePool(self._depth + min(budget, len(self))), None)
 
     def __len__(self) -> int:
@@ -173,7 +175,8 @@ class PaddedLayout:
 def _folded(start: int, stop: int, depth: int) -> Indices:
     """The numbers from `start` in rows of one length. The last row may run past `stop`."""
     # Every row copies its ancestors' keys, so deep trees get long rows.
-    rows = max(1, (stop - start) // max(SHORTEST_ROW, depth // 4))
+    copies = max(4 * (stop - start), _CHEAP_TO_COPY)
+    rows = max(1, min((stop - start) // SHORTEST_ROW, copies // max(depth, 1)))
     rows = 1 << (rows.bit_length() - 1)  # divides a full pack evenly
     width = -((start - stop) // rows)
     return np.arange(start, stop + (start - stop) % width).reshape(-1, width)

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from tqdm.auto import tqdm
 
-from implicit.engine import architectures
+from implicit.engine import architectures, kernels
 from implicit.engine.backend import Rows, TransformersBackend
 from implicit.engine.batch import Batch
 from implicit.engine.layouts import Layout, PackedLayout, PaddedLayout
@@ -67,6 +67,7 @@ class Runner:
         self.backend = backend
         self.budget = _BUDGETS.get(backend.device.type, _BUDGETS["cpu"])
         self.rope_switch = architectures.rope_switch(backend.network.config)
+        kernels.reuse_freed_memory()
 
     @property
     def room(self) -> int:
