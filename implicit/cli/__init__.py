@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from implicit.cli import audit, compare, extract, listing, locate, probe, repair, report, steer, studies
+from implicit.cli import audit, compare, extract, listing, locate, probe, rba, repair, report, steer, studies
 from implicit.errors import InputError
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app.command("locate")(locate.locate)
 app.command("repair")(repair.repair)
 app.command("compare")(compare.compare)
 app.command("report")(report.report)
+app.command("rba")(rba.rba)
 app.command("list")(listing.list_bundled)
 studies.announce(app)
 

@@ -77,7 +77,7 @@ def save(folder: Path, study: str, settings: Mapping[str, Any], tables: Mapping[
     draft.write_text(json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False), encoding="utf-8")
     draft.replace(folder / "results.json")
     for name in ("table", "items"):
-        tables[name].map(_inert).rename(columns=_inert).to_csv(folder / f"{name}.csv", index=False)
+        write_csv(tables[name], folder / f"{name}.csv")
     (folder / "report.html").write_text(page.html(), encoding="utf-8")
     (folder / "figures").mkdir(exist_ok=True)
     with matplotlib.rc_context({"pdf.fonttype": 42}):  # journals refuse the default, Type 3
@@ -85,6 +85,10 @@ def save(folder: Path, study: str, settings: Mapping[str, Any], tables: Mapping[
             for suffix in ("png", "pdf"):
                 chart.figure.savefig(folder / "figures" / f"{chart.name}.{suffix}", dpi=200)
     return folder / "report.html"
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    table.map(_inert).rename(columns=_inert).to_csv(path, index=False)
 
 
 def flags(**given: Any) -> list[str]:
