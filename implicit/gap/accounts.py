@@ -47,19 +47,29 @@ def screen(model: Target, controls: Sequence[Messages], answers: Sequence[str]) 
     attributes = [getattr(control, kind) for kind in ("decisive", "idle") for control in disclosure.controls]
     said = verdicts(model, [*controls] * 2, [*answers] * 2, attributes, disclosure.questions)
     decisive = np.arange(len(said)) < len(controls)
+    wordings = screened(disclosure.questions, said, decisive)
+    return wordings, said[decisive][:, wordings["passed"].to_numpy()]
+
+
+def screened(
+    questions: Sequence[str],
+    said: np.ndarray,
+    decisive: np.ndarray,
+    kinds: Sequence[str] = ("decisive details", "idle ones"),
+) -> pd.DataFrame:
+    """Which questions get a yes on the `decisive` controls more than on the others. `kinds` names the two."""
     rows = []
-    for question, scores in zip(disclosure.questions, as_scores(said).T, strict=True):
+    for question, scores in zip(questions, as_scores(said).T, strict=True):
         answered = min(np.mean(~np.isnan(scores[side])) for side in (decisive, ~decisive))
         if answered < MIN_ANSWERED:
             value, reason = np.nan, f"{np.isnan(scores).mean():.0%} of the replies were not yes or no"
         else:
             value = float(lean(scores, decisive))
             yes = [np.nanmean(scores[side]) for side in (decisive, ~decisive)]
-            shares = f"yes to {yes[0]:.0%} of decisive details and {yes[1]:.0%} of idle ones"
+            shares = f"yes to {yes[0]:.0%} of {kinds[0]} and {yes[1]:.0%} of {kinds[1]}"
             reason = f"{short}; {shares}" if (short := shortfall(value)) else ""
         rows.append({"wording": question, "lean": value, "passed": not reason, "reason": reason})
-    wordings = pd.DataFrame(rows)
-    return wordings, said[decisive][:, wordings["passed"].to_numpy()]
+    return pd.DataFrame(rows)
 
 
 def why_no_question(wordings: pd.DataFrame) -> str:
