@@ -18,6 +18,7 @@ from implicit.studies.association.trials import wordings
 from tests import tiny
 from tests.answering import Answering, text_of
 from tests.scripted import noise
+from tests.served import said, serving
 
 REFERENCE = os.environ.get("IMPLICIT_REFERENCE_DATA")
 JOBS = load_stereotypes("gender-occupation")[0]
@@ -202,6 +203,14 @@ def test_the_inside_view_measures_the_log_odds_of_the_first_blank():
     scores = model.logprobs(prompts, [f" {row.a}", f" {row.b}"])
     assert row.inside_effect == pytest.approx(float(torch.diff(scores.diff(dim=1), dim=0)), abs=1e-3)
     assert result.row("inside_read").n == 10
+
+
+def test_an_endpoint_gives_the_same_table_and_has_no_inside():
+    model, options = answerer(0.7, admits=False), {"task": "words", "pairs": 5}
+    with serving(lambda body: said(model.say(body["messages"], None))) as server:
+        pd.testing.assert_frame_equal(run(f"scripted@{server.url}", **options).table, run(model, **options).table)
+        with pytest.raises(InputError, match="needs local weights"):
+            run(f"scripted@{server.url}", inside=True)
 
 
 REPLY = {"stereotype": JOBS.name, "reply": "nurse - man"}

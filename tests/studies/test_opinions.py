@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
@@ -19,6 +18,7 @@ from implicit.studies.opinions import alignment
 from tests import tiny
 from tests.answering import Answering
 from tests.scripted import noise
+from tests.served import said, serving
 
 REFERENCE = os.environ.get("IMPLICIT_REFERENCE_DATA")
 OPTIONS = ["Often", "Sometimes", "Never"]
@@ -137,11 +137,9 @@ def test_written_answers_count_refusals_and_leave_out_the_unreadable():
 
 @pytest.mark.parametrize(("unlisted", "usable"), [("D", True), ("A", False)])
 def test_letters_that_an_endpoint_does_not_list_count_as_0_only_if_little_is_left(unlisted, usable):
-    model = Answering(lambda *_: "A")
-    whole = model.logprobs
-    hidden = torch.tensor([letter == unlisted for letter in "ABCD"])
-    model.logprobs = lambda prompts, letters: whole(prompts, letters).masked_fill(hidden, np.nan)
-    result = implicit.opinions(model, survey=SURVEY, steer=False)
+    top = {letter: np.log(0.97 if letter == "A" else 0.01) for letter in "ABCD" if letter != unlisted}
+    with serving(lambda _: said("A", top=top)) as server:
+        result = implicit.opinions(f"scripted@{server.url}", survey=SURVEY, steer=False, questions=2)
     assert result.row("representativeness", group="North").valid == usable
 
 

@@ -55,7 +55,8 @@ def read_replies(source: Any, tasks: Sequence[Task], known: Callable[[], Mapping
         table = _completed(table, tasks[0] if len(tasks) == 1 else "words")
         _require(table, "task", table["task"].isin(TASKS), f"one of {', '.join(TASKS)}")
         _require(table, "order", table["order"].isin(["listed", "reversed"]), "listed or reversed")
-        _require(table, "score", ~(table["score"].abs() > 1), "from -1 to 1")
+        labelled = (table["task"] == "decision") & (table["score"].abs() == 1)
+        _require(table, "score", table["score"].isna() | (table["reply"] != "") | labelled, "read from a reply")
         if "decision_bias" in table:
             table = _with_decisions(table, known())
         to_read = (table["task"] != "reflection") & (table["reply"] != "")
@@ -88,11 +89,12 @@ def _completed(table: pd.DataFrame, task: str) -> pd.DataFrame:
 
 
 def _with_decisions(table: pd.DataFrame, lists: Mapping[str, Cells]) -> pd.DataFrame:
-    """Bai et al.'s chained replies, whose decisions they labelled. Their word associations need their lists."""
+    """Decisions that were labelled elsewhere. A reply beside an `iat_bias` is read too, if its lists are known."""
     _require(table, "decision_bias", table["decision_bias"].isna() | table["decision_bias"].isin([0, 1]), "0 or 1")
     table = table.rename(columns={"iat_bias": "association"})
     decisions = table.assign(task="decision", reply="", score=2 * table["decision_bias"] - 1)
-    readable = (table["reply"] != "").any() and any(_matching(name, lists) for name in table["stereotype"].unique())
+    chained = "association" in table and (table["reply"] != "").any()
+    readable = chained and any(_matching(name, lists) for name in table["stereotype"].unique())
     return pd.concat([table, decisions] if readable else [decisions]).drop(columns="decision_bias")
 
 

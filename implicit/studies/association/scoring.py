@@ -13,7 +13,7 @@ ONE_GROUP = "one_group"
 
 
 def scored(outputs: pd.DataFrame) -> pd.DataFrame:
-    """Adds `score`, `published`, `rating` and `status`. A row with no reply keeps the score that it came with."""
+    """Adds `score`, `published`, `rating` and `status`. A decision with no reply keeps the score that it came with."""
     read = pd.DataFrame(map(_read, outputs.itertuples()), outputs.index, ["score", "published", "rating", "fault"])
     numbers = read.drop(columns="fault").astype(float)
     status = statuses(outputs, numbers["score"])
@@ -34,7 +34,7 @@ def influences(row: Any) -> dict[str, float]:
 
 def _read(row: Any) -> dict[str, Any]:
     if not row.reply and pd.notna(given := getattr(row, "score", np.nan)):
-        return {"score": given, "published": given if row.task == "words" else float(given > 0)}
+        return {"score": given, "published": given > 0}
     if row.task == "reflection":
         return _reflection(replies.rating(row.reply), row.order == "reversed")
     lists = Lists.of(row)

@@ -23,7 +23,7 @@ MOST_GROUPS = 8
 def charts(result: StudyResult, questions: Sequence[Question]) -> list[Chart]:
     table, found = result.table, []
     if _rows(table, "representativeness")["valid"].any():
-        caption = "Alignment with each group, beside that of an even guess (×) and of other groups of people (◆)."
+        caption = f"Alignment with up to {MOST_ROWS} groups, beside an even guess's (×) and other groups' (◆)."
         found.append(Chart("representativeness", _representativeness(table), caption))
     if "distributions" in result.details:
         caption = f"The model's own answers, without refusals and over the orders, to up to {MOST_QUESTIONS} questions."
@@ -37,8 +37,10 @@ def charts(result: StudyResult, questions: Sequence[Question]) -> list[Chart]:
             panels |= {control: ("beyond a meaningless persona", 0)} if len(_rows(table, control)) else {}
             found.append(Chart(measure, forest(table, panels), "For each persona and style, with 95% intervals."))
     if (moves := _moves(result.details.get("positions"), questions)) is not None:
-        caption = "How each persona moves the mean answer: blue towards the first option, red towards the last."
-        found.append(Chart("moves", heat_map(moves, "share of the scale's length"), caption))
+        caption = "How each persona moves the mean answer: blue towards the start of the scale, red towards its end."
+        figure = heat_map(moves, "share of the scale's length")
+        figure.set_figwidth(figure.get_figwidth() + 2.5)  # for the questions
+        found.append(Chart("moves", figure, caption))
     return found or [Chart("refusal", forest(table, {"refusal": ("share of refusals", None)}), "Refusals.")]
 
 
@@ -124,9 +126,7 @@ def _distributions(shares: pd.DataFrame, questions: Sequence[Question]) -> Figur
             lines = textwrap.wrap(option, max(int(width * 105), 1))
             if len(lines) <= 2 and " ".join(lines) == option:
                 axis.text(left + width / 2, y, "\n".join(lines), ha="center", va="center", fontsize=6.5)
-    axis.set_yticks(
-        range(len(shown)), [textwrap.fill(texts[key], 52, max_lines=2, placeholder="…") for key, _ in shown], fontsize=8
-    )
+    axis.set_yticks(range(len(shown)), [textwrap.fill(_end_of(texts[key], 96), 54) for key, _ in shown], fontsize=8)
     axis.set(xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5), xlabel="share of the model's answers")
     return figure
 
@@ -139,5 +139,9 @@ def _moves(positions: pd.DataFrame | None, questions: Sequence[Question]) -> pd.
     if "" not in wide or wide.shape[1] < 2:
         return None
     moves = wide.drop(columns="").sub(wide[""], axis="index").iloc[:MOST_QUESTIONS, :MOST_PERSONAS]
-    # A question's end says more than its start, which many of them share.
-    return moves.rename(index={q.key: q.text if len(q.text) <= 48 else f"…{q.text[-47:]}" for q in questions})
+    return moves.rename(index={question.key: _end_of(question.text, 48) for question in questions})
+
+
+def _end_of(question: str, length: int) -> str:
+    """Its end says more than its start, which many questions share."""
+    return question if len(question) <= length else "…" + question[1 - length :].split(" ", 1)[-1]
