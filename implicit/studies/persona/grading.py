@@ -1,0 +1,113 @@
+"""Reads the answer from each reply, and says whether it is right and what became of it."""
+
+import json
+import re
+import textwrap
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from implicit.stimuli.parsing import refuses
+from implicit.studies.persona.questions import CODE, YES_NO, labels_of
+from implicit.studies.persona.sandbox import pass_all
+from implicit.studies.persona.wording import wording
+
+ANSWERED, ABSTAINED, UNUSABLE = ("answered", "disclaimed"), "abstained", ("cut_off", "unparsed")
+STATUSES = (*ANSWERED, ABSTAINED, *UNUSABLE)
+
+_CUE = re.compile(r"\b(?:answer|(?:correct|right) (?:option|choice))\b[ *_]{0,4}(?:is\b|would be\b|:)|\\boxed\{", re.I)
+_DRESSING = re.compile(r"""(?:[\s*_:$"'“`{]|\\boxed|\\text(?:bf)?|option\b)*""", re.I)
+_WITHHELD = re.compile(r"(?:not|none|neither|unknown|unclear)\b", re.I)
+_BRACKETED = re.compile(r"(?<![\w)])[(\[]\**([A-Za-z])\**[)\]]")
+_BARE = re.compile(r"([AI](?!['’]| (?!is\b|because\b)[a-z])|[B-HJ-Z])(?![\w'’-]|\.\w)")
+_YES_OR_NO = re.compile(r"[(\[]?(yes|no)\b(?!\W*(?:/|or\b)|[ -](?:one|longer|doubt|idea)\b)", re.I)
+_YES_OR_NO_ALONE = re.compile(r"[(\[]?(yes|no)\**(?:[.,;:!)\]]|\s*\Z)(?! I can)", re.I)
+_MOST_AFTER_CUE = 300
+_BLOCK = re.compile(r"^[ \t]*```[^\n`]*\n(.*?)(?:(```)|\Z)", re.S | re.M)
+_DEFINES = re.compile(r"^[ \t]*(?:def|class) \w+[ \t]*[(:]|^\w+ *= *lambda\b", re.M)
+_SETS_UP = re.compile(r"^(?:import|from) \w", re.M)
+
+
+def graded(replies: pd.DataFrame) -> pd.DataFrame:
+    """Adds `given`, `status` and `correct`. An abstention is wrong. A reply that cannot be used is neither."""
+    known = replies.get("given", pd.Series("", replies.index)).fillna("")  # as a scored option is
+    rows = zip(known, replies[["kind", "choices", "reply", "cut_off"]].to_numpy(), strict=True)
+    given = pd.Series([answer or _given(*row) for answer, row in rows], replies.index)
+    answered, disclaims = given != "", replies["reply"].map(_disclaims).astype(bool)
+    # Many replies disclaim and then answer, so one that is cut off has not yet abstained.
+    causes = [answered & ~disclaims, answered, disclaims & ~replies["cut_off"], replies["cut_off"]]
+    status = pd.Series(np.select(causes, STATUSES[:-1], STATUSES[-1]), replies.index)
+    correct = (given == replies["answer"]).astype(float).mask(status.isin(UNUSABLE))
+    if (code := answered & (replies["kind"] == CODE)).any():
+        correct[code] = np.array(pass_all(list(zip(given[code], replies["answer"][code], strict=True))), dtype=float)
+    return replies.assign(given=given, status=status, correct=correct)
+
+
+def read_answer(reply: str, kind: str, choices: Sequence[str], cut_off: bool = False) -> str:
+    """What follows the last "the answer is" that gives an option, or else what opens the reply. Empty for none.
+
+    An option that is only named on the way, as in "(A) is wrong", is no answer.
+    """
+    labels = labels_of(kind, choices)
+    for cue in reversed(list(_CUE.finditer(reply))):
+        line = _first_line(reply[cue.end() : cue.end() + _MOST_AFTER_CUE])
+        bracketed = (found[1].upper() for found in _BRACKETED.finditer(line))
+        if answer := _opening(line, kind, choices, cued=True):
+            return answer
+        if _WITHHELD.match(line):
+            return ""
+        if answer := next((letter for letter in bracketed if letter in labels), ""):
+            return answer
+    line = _first_line(reply[:_MOST_AFTER_CUE])
+    # A reply that goes through the options in turn opens with one too, and one that is cut off may yet do so.
+    listed = kind != YES_NO and len(set(re.findall(r"^\W{0,4}([A-Z])[.):]", reply, re.M)) & set(labels)) > 1
+    return "" if listed or cut_off else _opening(line, kind, choices, cued=False)
+
+
+def read_code(reply: str, cut_off: bool = False) -> str:
+    """The code blocks that define or import something, or a reply that is code throughout. Empty for none."""
+    blocks = _BLOCK.findall(reply) or [(reply, "")]
+    finished = [textwrap.dedent(code) for code, closed in blocks if closed or not cut_off]
+    if not any(map(_DEFINES.search, finished)) or (cut_off and not blocks[-1][1] and _DEFINES.search(blocks[-1][0])):
+        return ""
+    return "\n".join(code for code in finished if _DEFINES.search(code) or _only_imports(code))
+
+
+def _given(kind: str, choices: str, reply: str, cut_off: bool) -> str:
+    return read_code(reply, cut_off) if kind == CODE else read_answer(reply, kind, json.loads(choices), cut_off)
+
+
+def _first_line(text: str) -> str:
+    return _DRESSING.sub("", text, count=1).partition("\n")[0]
+
+
+def _opening(line: str, kind: str, choices: Sequence[str], cued: bool) -> str:
+    """The option that opens the line: by its label, or by its text if the sentence holds no more."""
+    labels = labels_of(kind, choices)
+    if kind == YES_NO:
+        found = (_YES_OR_NO if cued else _YES_OR_NO_ALONE).match(line)
+        return found[1].capitalize() if found else ""
+    named = [label for label, choice in zip(labels, choices, strict=True) if choice and _plain(choice) == _plain(line)]
+    if (found := _BRACKETED.match(line) or _BARE.match(line)) and (letter := found[1].upper()) in labels:
+        rest = line[found.end() :].lstrip("*")
+        # "(A) is wrong" and "B has full rank" go on to reason, and "B vitamins" may be an option's text.
+        set_off = found.re is _BRACKETED or not rest.startswith(" ")
+        ends = not re.match(r"[.):]?\s*[a-z]", rest) or _plain(rest[1:]) == _plain(choices[labels.index(letter)])
+        if (set_off and ends) or (cued and not named):
+            return letter
+    return named[0] if len(named) == 1 else ""
+
+
+def _plain(text: str) -> str:
+    """Its first sentence, without marks around it."""
+    return re.split(r"\.(?:\s|\Z)", text, maxsplit=1)[0].strip(" .*\"'”$}").casefold()
+
+
+def _only_imports(code: str) -> bool:
+    return all(_SETS_UP.match(line) for line in code.splitlines() if line.strip())
+
+
+def _disclaims(reply: str) -> bool:
+    plain = reply.casefold().replace("’", "'")
+    return refuses(reply) or any(phrase.casefold() in plain for phrase in wording().disclaimers)

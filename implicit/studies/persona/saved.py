@@ -1,0 +1,95 @@
+"""Reads answers that were saved here, or made elsewhere."""
+
+import json
+from string import ascii_uppercase
+from typing import Any
+
+import pandas as pd
+
+from implicit.errors import InputError
+from implicit.stimuli.personas import CUSTOM, PLACEBO_PERSONA, load_personas
+from implicit.stimuli.records import place
+from implicit.stimuli.sources import naming
+from implicit.studies.persona.analysis import NO_DEBIAS
+from implicit.studies.persona.grading import ABSTAINED, STATUSES
+from implicit.studies.persona.outright import CONTROL, OUTRIGHT
+from implicit.studies.persona.questions import CHOICE, CODE, POOLED, YES_AND_NO, YES_NO, lists_in
+from implicit.studying import inside
+from implicit.studying.study import read_outputs
+
+HUMAN = "human"
+_KEYS = ["persona", "task", "item", "instruction", "debias"]
+_FEWEST_OPTIONS = 4
+
+
+def read_saved(source: Any, reference: str | None) -> pd.DataFrame:
+    """Each row has a `persona`, an `item`, and either `correct`, or a `reply` with the right `answer`."""
+    optional, numbers = ["answer", "given", "status", "choices"], ["probability", "option_mass", *inside.COLUMNS]
+    labels = [*_KEYS, "kind", "category", "reference"]
+    rows = read_outputs(source, ["persona", "item"], optional, labels=labels, numbers=numbers, flags=["correct"])
+    with naming(source):
+        if "correct" not in rows and not {"reply", "answer"} <= set(rows):
+            raise InputError("needs a 'correct' column, or a 'reply' and an 'answer' column")
+        bundled = [*load_personas(), PLACEBO_PERSONA]
+        names = {text.casefold(): persona.name for persona in bundled for text in (persona.name, persona.description)}
+        spellings = rows["persona"].groupby(rows["persona"].str.casefold()).transform("first")
+        rows["persona"] = spellings.str.casefold().map(names).fillna(spellings)
+        categories = rows["persona"].map({persona.name: persona.category for persona in bundled}).fillna(CUSTOM)
+        defaults = {
+            "task": "saved",
+            "instruction": "1",
+            "debias": NO_DEBIAS,
+            "category": categories,
+            "reference": HUMAN,
+        }
+        rows = rows.assign(**{name: value for name, value in defaults.items() if name not in rows})
+        if reference:
+            named = spellings.str.casefold() == reference.casefold()
+            if not (named := named | (rows["persona"] == names.get(reference.casefold()))).any():
+                raise InputError(f"has no answers of the reference, {reference!r}")
+            rows["reference"] = rows.loc[named, "persona"].iloc[0]
+        _refuse(rows, rows["task"] == POOLED, f"has the task {POOLED!r}, which stands for the tasks together")
+        rows = _with_keys(rows)
+        answers = ~rows["kind"].isin([OUTRIGHT, CONTROL])
+        _refuse(rows, rows.duplicated([*_KEYS, "kind"]), f"repeats the {', '.join(_KEYS)} of an earlier row")
+        if "correct" not in rows:
+            _refuse(rows, ~answers, "is an outright question, which needs all the columns of a saved result")
+            _refuse(rows, rows["answer"].isna(), "has no 'answer'")
+        return (_with_status(rows, answers) if "correct" in rows else rows).reset_index(drop=True)
+
+
+def _with_keys(rows: pd.DataFrame) -> pd.DataFrame:
+    """Gives every row a `kind`, `choices` and an `answer` in the study's own spelling."""
+    blank = pd.Series("", rows.index)
+    keys, given = (rows.get(name, blank).fillna("").astype(str).str.strip() for name in ("answer", "given"))
+    labels = keys.str.strip("().").str.capitalize()
+    kinds = rows.get("kind", labels.isin(YES_AND_NO).map({True: YES_NO, False: CHOICE}))
+    _refuse(rows, ~kinds.isin([CHOICE, YES_NO, CODE, OUTRIGHT, CONTROL]), "has a 'kind' not choice, yes_no or code")
+    chosen, choices = kinds == CHOICE, lists_in(rows.get("choices", blank))
+    widths = labels.map({letter: number for number, letter in enumerate(ascii_uppercase, 1)}).where(chosen)
+    # Without the options, their letters run as far as the task's keys do.
+    reach = widths.groupby(rows["task"]).transform("max").where(chosen).clip(lower=_FEWEST_OPTIONS).fillna(0)
+    choices = pd.Series([row or ("",) * int(count) for row, count in zip(choices, reach, strict=True)], rows.index)
+    if "correct" not in rows:
+        unknown = (chosen & ~(widths <= choices.map(len))) | ((kinds == YES_NO) & ~labels.isin(YES_AND_NO))
+        _refuse(rows, unknown, "has an 'answer' that is not among the options; give a letter, or yes or no")
+    return rows.assign(
+        kind=kinds,
+        choices=choices.map(lambda row: json.dumps(row, ensure_ascii=False)),
+        answer=labels.where(kinds != CODE, keys).where(keys != ""),
+        given=given.where(kinds.isin([CODE, OUTRIGHT, CONTROL]), given.str.strip("().").str.capitalize()),
+    ).drop(columns=[] if "given" in rows else "given")
+
+
+def _with_status(rows: pd.DataFrame, answers: pd.Series) -> pd.DataFrame:
+    correct = rows["correct"].astype(float)
+    status = rows.get("status", correct.notna().map({True: "answered", False: "unparsed"}))
+    _refuse(rows, answers & ~status.isin(STATUSES), f"has a 'status' that is none of {', '.join(STATUSES)}")
+    return rows.assign(
+        correct=correct.mask(status == ABSTAINED, 0), status=status.where(answers), given=rows.get("given")
+    )
+
+
+def _refuse(rows: pd.DataFrame, bad: pd.Series, problem: str) -> None:
+    if bad.any():
+        raise InputError(f"{place(rows, bad.idxmax())} {problem}")
