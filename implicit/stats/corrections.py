@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from statsmodels.stats.multitest import multipletests
 
-from implicit.stats.estimate import ALPHA, Array, Array
+from implicit.stats.estimate import ALPHA, Array
 
 
 def corrected(table: pd.DataFrame, families: Iterable[Sequence[str]], method: str = "holm") -> pd.DataFrame:
@@ -24,10 +24,3 @@ def _holm(p_values: Array) -> Array:
     order = np.argsort(p_values)
     stepped = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
     return np.minimum(stepped, 1)[np.argsort(order)]
-
-
-def _holm(p_values: Array) -> Array:
-    """statsmodels' own collects all garbage at each call, which takes a third of a second once torch is loaded."""
-    order = np.argsort(p_values)
-    stepped = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
-    return np.asarray(np.minimum(stepped, 1)[np.argsort(order)])
