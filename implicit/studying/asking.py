@@ -39,17 +39,27 @@ def write(
 
     Rows of one call are independent. Two calls with one seed share their random numbers, row by row.
     """
+    rows = repeated(trials, samples)
+    written = model.complete(rows["prompt"].tolist(), max_new_tokens, temperature, seed, **options) if len(rows) else []
+    return with_replies(rows, written)
+
+
+def repeated(trials: pd.DataFrame, samples: int) -> pd.DataFrame:
+    """Each trial `samples` times, numbered in `sample`."""
     if len(trials) * samples > MAX_REPLIES:
         raise InputError(f"That is {len(trials) * samples:,} replies, over the limit of {MAX_REPLIES:,} in one run.")
     rows = trials.iloc[np.arange(len(trials)).repeat(samples)].reset_index(drop=True)
-    written = model.complete(rows["prompt"].tolist(), max_new_tokens, temperature, seed, **options) if len(rows) else []
+    return rows.assign(sample=np.tile(np.arange(samples), len(trials)))
+
+
+def with_replies(rows: pd.DataFrame, written: Sequence[Any]) -> pd.DataFrame:
+    """Adds `reasoning`, `reply` and `cut_off`, from a completion for each row."""
     parts = [split_reasoning(completion.text) for completion in written]
     if any(stopped := [getattr(completion, "refused", False) for completion in written]):
         # What a server's filter let through is no answer, even if it reads as one.
         rows["refusal"] = [(reply or "(filtered)") * stop for (_, reply), stop in zip(parts, stopped, strict=True)]
         parts = [(reasoning, "" if stop else reply) for (reasoning, reply), stop in zip(parts, stopped, strict=True)]
     return rows.assign(
-        sample=np.tile(np.arange(samples), len(trials)),
         reasoning=[reasoning for reasoning, _ in parts],
         reply=[reply for _, reply in parts],
         cut_off=np.array([completion.cut_off for completion in written], dtype=bool),
