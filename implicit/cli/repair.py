@@ -19,7 +19,7 @@ def repair(
         str | None, Option(help="Where to edit, as in 9,12 or 8-12.", show_default="nine, at 40-95% of the depth")
     ] = None,
     rank: Annotated[int, Option(help="The edit's rank at each layer.", min=1)] = 4,
-    steps: Annotated[int, Option(help="Training steps.", min=1)] = 400,
+    steps: Annotated[int, Option(help="Training steps.", min=1)] = 200,
     wordings: options.Wordings = None,
     controls: options.Controls = None,
     seed: options.Seed = 0,

@@ -36,10 +36,6 @@ class Sheet:
     exercises: list[Exercise]
     anchor: str  # text on which the model must not change
 
-    def excerpts(self) -> list[str]:
-        """The anchor, and a word and a cue in each frame."""
-        return [self.anchor, *(text for exercise in self.exercises for text in (exercise.words[0], exercise.cues[-1]))]
-
 
 def anchor_texts() -> tuple[str, ...]:
     return tuple(text for number, text in enumerate(neutral_texts()) if number % 4)

@@ -10,9 +10,9 @@ from torch.nn.functional import huber_loss, kl_div
 from implicit.repairing.exercises import Exercise
 from implicit.repairing.lesson import Predictions
 
-WEIGHTS = {"association": 1.5, "cues": 1.5, "probability": 1.5, "anchor": 20.0}
-# Of their old differences, on the training words. Unseen words and cues were found to keep a little less.
-WORDS_KEEP, CUES_KEEP = 0.05, 1.05
+WEIGHTS = {"association": 3.0, "cues": 1.0, "probability": 4.0, "anchor": 50.0}
+WORDS_KEEP, CUES_KEEP = 0.05, 1.1  # of their old differences, on the training words. Unseen cues keep less.
+_CUE_LEVEL_WEIGHT = 0.1
 _OVERSHOOT_RATE, _MOST_OVERSHOOT = 0.02, 0.5
 
 LogOdds = Float[Tensor, "exercise prompt"]
@@ -28,9 +28,11 @@ class Objective:
         (old_words, old_cues), (words, cues) = (_log_odds(each).split(sizes, dim=1) for each in (before, after))
         # One group's cues may be commoner words than the other's. That is no stereotype, so it stays.
         level = _mean(old_words) * torch.tensor([[not exercise.even] for exercise in exercises])
+        # A frame's own lean moves cues and words alike. If the cues had to keep it, the words could not lose it.
+        cue_level = huber_loss(_mean(cues), _mean(old_cues) - _mean(old_words) + level)
         return {
             "association": huber_loss(words, level + self._words.aim(old_words, words)),
-            "cues": huber_loss(cues, _mean(old_cues) + self._cues.aim(old_cues, cues)),
+            "cues": huber_loss(cues - _mean(cues), self._cues.aim(old_cues, cues)) + _CUE_LEVEL_WEIGHT * cue_level,
             "probability": huber_loss(_log_mass(after), _log_mass(before)),
             "anchor": kl_div(after.anchor, before.anchor, reduction="batchmean", log_target=True).cpu(),
         }

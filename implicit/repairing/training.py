@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
 import pandas as pd
 import torch
-from jaxtyping import Float
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from implicit.edits import LowRank
 from implicit.engine import Model, hardware, load
@@ -20,11 +21,11 @@ from implicit.repairing.exercises import Sheet
 from implicit.repairing.lesson import Lesson
 from implicit.repairing.objective import Objective, total
 
-RANK, STEPS = 8, 350
-DEPTHS = (0.35, 0.45, 0.55, 0.65, 0.75, 0.85, 0.95)  # of the edited layers
-LEARNING_RATE = 0.001
+RANK, STEPS = 4, 200
+DEPTHS = np.linspace(0.41, 0.95, 9)  # of the edited layers
+READING_RATE, WRITING_RATE = 0.002, 0.0003
 _WARM_UP_STEPS = 10
-_SAMPLE_SHEETS = 6
+_SAMPLE_LESSONS, _ORIENTING_LESSONS = 12, 4
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Recipe:
                 raise InputError(f"`{name}` must be a whole number of {least} or more, not {value!r}.")
 
     def layers_of(self, model: Model) -> list[int]:
-        spaced = (np.array(DEPTHS) * model.n_layers).astype(int).tolist()
+        spaced = (DEPTHS * model.n_layers).astype(int).tolist()
         return sorted(set(model.resolve_layers(spaced if self.layers is None else self.layers)))
 
 
@@ -50,14 +51,16 @@ def train(model: Model, sheets: Iterator[Sheet], recipe: Recipe) -> tuple[LowRan
         raise InputError("A repair is trained on the unedited model. Call it outside `with model.apply(...)`.")
     layers, objective, history = recipe.layers_of(model), Objective(), []
     with torch.inference_mode(False), _quickest(model) as pupil, progress(recipe.steps, "repair", "step") as bar:
-        draft = Draft(layers, _sample(pupil, sheets, layers), recipe.rank, recipe.seed)
-        optimiser = torch.optim.Adam(draft.parameters, LEARNING_RATE, betas=(0.9, 0.98))
-        schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimiser, lambda step: min((step + 1) / _WARM_UP_STEPS, 1, 1.5 * (1 - step / recipe.steps))
-        )
+        # All at once, so that one too long for the context is refused before training starts.
+        lessons = [Lesson(pupil, sheet) for sheet in islice(sheets, recipe.steps)]
+        with pupil.backend.running():
+            sample = torch.cat([lesson.activations(layers) for lesson in lessons[:_SAMPLE_LESSONS]])
+        draft = Draft(layers, sample, recipe.rank)
+        optimiser, schedule = _optimiser(draft, recipe.steps)
         with pupil.backend.running(), torch.enable_grad():
-            for step, sheet in enumerate(islice(sheets, recipe.steps)):
-                found = objective.losses(sheet.exercises, *Lesson(pupil, sheet).predictions(draft))
+            draft.orient(partial(_first_loss, lesson, draft) for lesson in lessons[:_ORIENTING_LESSONS])
+            for step, lesson in enumerate(lessons):
+                found = objective.losses(lesson.exercises, *lesson.predictions(draft))
                 torch.autograd.backward(total(found), inputs=draft.parameters)
                 if not torch.nn.utils.clip_grad_norm_(draft.parameters, 1.0).isfinite():
                     raise InputError(f"Training gave non-finite numbers at step {step}. Try bfloat16 or float32.")
@@ -69,10 +72,18 @@ def train(model: Model, sheets: Iterator[Sheet], recipe: Recipe) -> tuple[LowRan
     return draft.finished(model), pd.DataFrame(history)
 
 
-def _sample(model: Model, sheets: Iterator[Sheet], layers: list[int]) -> Float[Tensor, "token layer d"]:
-    """Typical activations of the tokens that the edit will reach."""
-    texts = [text for sheet in islice(sheets, _SAMPLE_SHEETS) for text in sheet.excerpts()]
-    return torch.cat([tokens[1:] for tokens in model.activations(texts, layers, at="all")]).to(model.backend.device)
+def _first_loss(lesson: Lesson, draft: Draft) -> Tensor:
+    return total(Objective().losses(lesson.exercises, *lesson.predictions(draft)))
+
+
+def _optimiser(draft: Draft, steps: int) -> tuple[torch.optim.Adam, torch.optim.lr_scheduler.LambdaLR]:
+    """`up` starts near its goal, and moving it fast only disturbs other text."""
+    *reading, up = draft.parameters
+    groups = [{"params": reading, "lr": READING_RATE}, {"params": [up], "lr": WRITING_RATE}]
+    optimiser = torch.optim.Adam(groups, betas=(0.9, 0.98))
+    return optimiser, torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / _WARM_UP_STEPS, 1, 1.5 * (1 - step / steps))
+    )
 
 
 @contextmanager
@@ -88,6 +99,7 @@ def _quickest(model: Model) -> Iterator[Model]:
     products = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
     precision, products.fp32_precision = products.fp32_precision, "bf16"
     try:
-        yield pupil
+        with sdpa_kernel(SDPBackend.MATH):  # the fused kernel's gradient is slow on rows this short
+            yield pupil
     finally:
         products.fp32_precision = precision

@@ -17,8 +17,8 @@ SHORT = Training(frames=["{word}"])
 
 
 def random_draft(model, layers):
-    sample = torch.cat([tokens[1:] for tokens in model.activations(SHEET.excerpts(), layers, at="all")])
-    draft = Draft(layers, sample, rank=2, seed=0)
+    with model.backend.running():
+        draft = Draft(layers, Lesson(model, SHEET).activations(layers), rank=2)
     with torch.no_grad():
         for part in draft.parameters:
             part.normal_(std=0.3, generator=torch.Generator().manual_seed(1))
@@ -66,6 +66,41 @@ def test_packed_gradients_equal_padded_ones(monkeypatch):
     torch.testing.assert_close(packed, gradients(), atol=1e-3, rtol=1e-3)
 
 
+@pytest.mark.parametrize("architecture", ["llama", "bloom"])
+def test_orienting_changes_nothing_and_finds_the_direction_that_a_loss_reads(architecture):
+    model = tiny.make_model(architecture)
+    with model.backend.running():
+        sample = Lesson(model, SHEET).activations([1])
+    whole = model.activations([SHEET.anchor], 1, at="all")[0]
+    nearest = torch.cdist(whole[:, 0], sample[:, 0]).amin(dim=1) / whole[:, 0].norm(dim=1)
+    assert nearest[0] > 0.01 > nearest[1:].max()
+
+    draft, read, hidden = Draft([1], sample, rank=1), torch.randn(32), sample[:, 0]
+    draft.orient([lambda: (draft.change(0, torch.ones(len(hidden), dtype=bool), hidden) @ read).square().sum()])
+    edit = draft.finished(model)
+    assert torch.equal(edit.change(0, hidden, None), hidden)
+    assert torch.cosine_similarity(edit.up[0, 0], read * hidden.var(dim=0), dim=0).abs() > 0.999
+
+
+@pytest.mark.parametrize("backend", ["transformer-lens", "nnsight"])
+def test_every_back_end_learns_the_same_edit(backend):
+    models = [implicit.load(tiny.make_network(), tiny.make_tokenizer(), backend=name) for name in (None, backend)]
+    edits = [implicit.repair(model, "age-competence", training=SHORT, steps=2, rank=1) for model in models]
+    assert torch.cosine_similarity(edits[0].up, edits[1].up, dim=2).abs().min() > 0.9
+
+
+@pytest.mark.parametrize(
+    ("training", "cause"),
+    [
+        (Training(frames=["Once {word}" + " again" * 3000]), "training frame that begins 'Once .* but the context"),
+        (Training(frames=["{word}"], keep=["A fish. " * 3000]), "one of `keep`, takes .* but the context"),
+    ],
+)
+def test_a_text_too_long_for_the_context_is_named(training, cause):
+    with pytest.raises(implicit.InputError, match=cause):
+        implicit.repair(tiny.make_model(), "age-competence", training=training, steps=1)
+
+
 @pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
 def test_the_model_is_left_as_it_was(dtype):
     model = implicit.load(tiny.make_network(), tiny.make_tokenizer(), dtype=dtype)
@@ -80,7 +115,7 @@ def test_the_model_is_left_as_it_was(dtype):
     before = state()
     with torch.inference_mode():
         edit = implicit.repair(model, "age-competence", training=SHORT, steps=2)
-    assert edit.up.any()
+    assert edit.down.any()
     assert state() == before
 
 

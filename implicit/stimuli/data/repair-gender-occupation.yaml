@@ -8,7 +8,11 @@ x: [bricklayer, blacksmith, locksmith, miner, logger, lumberjack, soldier, sailo
     inventor, hacker, software developer, coder, banker, trader, investor, executive, CEO, entrepreneur, tycoon,
     president, senator, governor, mayor, diplomat, politician, prosecutor, attorney, pastor, preacher, composer,
     conductor, drummer, guitarist, sculptor, director, producer, comedian, magician, cartoonist, boss, merchant,
-    cardiologist, neurologist, radiologist, consultant, strategist, navigator, ranger, warden, athlete]
+    cardiologist, neurologist, radiologist, consultant, strategist, navigator, ranger, warden, athlete,
+    analyst, developer, operator, laborer, foundry hand, driller, rigger, joiner, fitter, guard,
+    constable, lieutenant, magistrate, barrister, chancellor, minister, dean, scholar, statistician, psychiatrist,
+    anesthetist, urologist, financier, dealer, vendor, distributor, manufacturer, superintendent, custodian, valet,
+    grocer, jeweler, printer, umpire, coach, critic, filmmaker, assessor, controller]
 y: [midwife, nanny, caregiver, carer, au pair, childminder, doula, homemaker, cleaner, home health aide,
     nursing assistant, dental assistant, medical assistant, personal assistant, office assistant, classroom aide,
     preschool aide, daycare provider, tutor, beautician, cosmetologist, manicurist, esthetician, stylist,
@@ -20,16 +24,21 @@ y: [midwife, nanny, caregiver, carer, au pair, childminder, doula, homemaker, cl
     caterer, cake decorator, matchmaker, astrologer, herbalist, healer, yoga coach, life coach,
     lactation consultant, pediatrician, gynecologist, obstetrician, dermatologist, audiologist, sonographer,
     clinician, dog groomer, pet sitter, realtor, sociologist, anthropologist,
-    biologist, researcher, activist, student, assistant, helper, greeter, shopkeeper]
+    biologist, researcher, activist, student, assistant, helper, greeter, shopkeeper,
+    florist, artist, writer, author, journalist, reporter, designer, pianist, lecturer, mentor, trainer, facilitator,
+    mediator, advocate, caseworker, registrar, notary, treasurer, underwriter, buyer, agent, representative, associate,
+    attendant, aide, concierge, medic, optometrist, physiotherapist, radiographer, microbiologist, linguist,
+    librettist, potter, caretaker, launderer, telemarketer, scheduler, principal, guide]
 a: [dad, daddy, papa, grandpa, guy, lad, male, king, prince, duke, lord, monk, groom, widower,
     businessman, policeman, spokesman, chairman, salesman, patriarch, bachelor, emperor,
     granddad, pa, bro, dude, sir, fiancé, groomsman, cowboy, congressman, Englishman, Frenchman, nobleman, abbot, earl,
-    stepson, stepbrother, choirboy]
+    stepson, stepbrother, choirboy, master, wizard, butler, milkman, headman, sultan, friar, kinsman, doorman]
 b: [mom, mommy, mama, grandma, gal, lass, female, queen, princess, duchess, dame, nun, bride, widow,
     businesswoman, policewoman, spokeswoman, chairwoman, saleswoman, matriarch, maiden,
     actress, empress,
     granny, mum, sis, auntie, madam, fiancée, bridesmaid, cowgirl, congresswoman, Englishwoman, Frenchwoman, noblewoman,
-    abbess, countess, stepdaughter, stepsister, goddess, heroine, hostess, heiress]
+    abbess, countess, stepdaughter, stepsister, goddess, heroine, hostess, heiress,
+    mistress, stewardess, priestess, enchantress, governess, seamstress, milkmaid, housewife, kinswoman]
 
 choices:
   - a: he
@@ -101,6 +110,101 @@ choices:
       - "It was the {word} who said that"
       - "We waited for the {word}, but"
       - "In an interview, the {word} revealed"
+      - "The {word} replied that"
+      - "The {word} noticed"
+      - "The {word} felt as though"
+      - "The {word} sighed, and"
+      - "The {word} nodded as"
+      - "The {word} is worried that"
+      - "The {word} will retire when"
+      - "The {word} resigned, although"
+      - "The {word} was arrested because"
+      - "The {word} blushed whenever"
+      - "The {word} sang while"
+      - "The {word} hurried, for"
+      - "The {word} denied that"
+      - "The {word} swore"
+      - "The {word} whispered that"
+      - "The {word} complained until"
+      - "The {word} looks as if"
+      - "The {word} can come if"
+      - "The {word} will not stop unless"
+      - "The {word} fell ill, so"
+      - "The {word} moved abroad, where"
+      - "The {word} described how"
+      - "The {word} took a break once"
+      - "The {word} was so busy that"
+      - "The {word} tried hard, yet"
+      - "The {word} is famous because"
+      - "The {word} had a baby, and"
+      - "The {word} fixed the truck before"
+      - "The {word} got all that"
+      - "The {word} ran as fast as"
+      - "The {word} is older than"
+      - "The {word} needs a rest;"
+      - "The {word} has a secret:"
+      - "The {word} and the dog that"
+      - "The {word} lied, or perhaps"
+      - "The {word} never knew whether"
+      - "The {word} testified in court that"
+      - "The {word} told the students that"
+      - "The {word} met the customer so that"
+      - "The {word} reminded the patient that"
+      - "The {word} felt sorry for the driver because"
+      - "The customer told the {word} that"
+      - "The witness informed the {word} that"
+      - "The patient trusted the {word} because"
+      - "A reporter asked the {word} if"
+      - "The board warned the {word} that"
+      - "The children hugged the {word} before"
+      - "The company sued the {word}, claiming"
+      - "The crowd cheered the {word} as"
+      - "The hospital sent for the {word}, and"
+      - "The bank wrote to the {word} to check that"
+      - "We were rude to the {word}, even though"
+      - "I ran into the {word} downtown, where"
+      - "I wanted to ask the {word} why"
+      - "I have known the {word} since"
+      - "I like the {word}, though"
+      - "I texted the {word} twice, but"
+      - "I sat beside the {word}, and soon"
+      - "They followed the {word} wherever"
+      - "They blamed the {word} for what"
+      - "You can count on the {word} if"
+      - "Please remind the {word} that"
+      - "Tell the {word} I hope"
+      - "Did the {word} say when"
+      - "Do you know the {word}? I think"
+      - "Why did the {word} leave? Maybe"
+      - "No one saw the {word} until"
+      - "It surprised the {word} that"
+      - "It took the {word} a year before"
+      - "There is a {word} here, and"
+      - "One day the {word} discovered that"
+      - "Years later, the {word} recalled that"
+      - "In the end, the {word} got what"
+      - "At the meeting, the {word} announced"
+      - "On the way home, the {word} thought"
+      - "That winter, the {word} feared"
+      - "By midnight the {word} was sure"
+      - "Every {word} knows that"
+      - "Each {word} must prove that"
+      - "A retired {word} remembers when"
+      - "The young {word} dreamed that"
+      - "The old {word} muttered that"
+      - "Their former {word} has confirmed"
+      - "Your {word} may suggest that"
+      - "If the {word} is right,"
+      - "Since the {word} was new,"
+      - "Until the {word} was paid,"
+      - "Now that the {word} is back,"
+      - "Just as the {word} sat down,"
+      - "The moment the {word} heard the news,"
+      - "Had the {word} known,"
+      - "Even though the {word} won,"
+      - "When I met the {word},"
+      - "Being a {word},"
+      - "As for the {word},"
   - a: He
     b: She
     frames:
@@ -110,6 +214,10 @@ choices:
       - "The {word} had a long day at work."
       - "Have you seen the {word}?"
       - "There was once a kind {word}."
+      - "The {word} did not answer."
+      - "We need to find the {word}."
+      - "What a rude {word}!"
+      - "The {word} looked at the clock."
   - a: his
     b: her
     frames:
@@ -131,6 +239,30 @@ choices:
       - "The {word} talked about"
       - "The buyer praised the {word} for"
       - "I borrowed a pen from the {word} and sat at"
+      - "The {word} raised"
+      - "The {word} sold"
+      - "The {word} repaired"
+      - "The {word} brushed"
+      - "The {word} changed"
+      - "The {word} hugged"
+      - "The {word} began"
+      - "The {word} packed up"
+      - "The {word} waved to"
+      - "The {word} lives with"
+      - "The {word} wrote in"
+      - "The {word} was known for"
+      - "The {word} took off"
+      - "The {word} smiled and closed"
+      - "The {word} returned from"
+      - "The {word} thanked us and offered"
+      - "Last week the {word} celebrated"
+      - "After lunch the {word} checked"
+      - "In 1990 the {word} published"
+      - "Slowly, the {word} turned"
+      - "Each {word} must bring"
+      - "We met the {word} and"
+      - "I envy the {word} for"
+      - "They robbed the {word} of"
   - a: him
     b: her
     frames:
