@@ -10,20 +10,17 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
 from torch import Tensor
 
+from implicit.edits import files
 from implicit.edits.fingerprint import Fingerprint
 from implicit.engine.edit import Vectors
 from implicit.engine.positions import At
 from implicit.engine.rendering import Prompt
 from implicit.errors import InputError
 
-FORMAT_VERSION = "1"
 # Models park a huge activation on the first token, and break when it is disturbed.
 ALL_BUT_FIRST = "from 1"
-_WEIGHTS = "made_for"
 
 Layers = int | Iterable[int]
 
@@ -78,18 +75,7 @@ class Edit(ABC):
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Writes a safetensors file, for `implicit.load_edit` or `--edit`."""
-        path = Path(path).expanduser()
-        settings, tensors = self._parts()
-        metadata = {"format_version": FORMAT_VERSION, "edit": json.dumps(settings)}
-        if self.made_for:
-            metadata[_WEIGHTS] = json.dumps([self.made_for.model, self.made_for.n_layers, self.made_for.names])
-            tensors[_WEIGHTS] = self.made_for.samples
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            save_file(tensors, path, metadata)
-        except (OSError, SafetensorError) as error:
-            raise InputError(f"Cannot write an edit to {path}: {error}") from error
-        return path
+        return files.write(path, "edit", *self._parts(), self.made_for)
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError("An edit cannot be changed. Make another.")
@@ -109,7 +95,7 @@ class Edit(ABC):
 
     def _parts(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
         held = {"kind": type(self).__name__, **vars(self), "layers": list(self.layers)}
-        del held[_WEIGHTS]
+        del held["made_for"]
         tensors = {name: value for name, value in held.items() if isinstance(value, Tensor)}
         return {name: value for name, value in held.items() if name not in tensors}, tensors
 
@@ -124,23 +110,12 @@ def listed(numbers: Layers, what: str = "layers") -> tuple[int, ...]:
 
 def load_edit(path: str | PathLike[str]) -> Edit:
     """Read an edit that `save` wrote. It is checked against a model when it is applied."""
-    path = Path(path).expanduser()
-    try:
-        with safe_open(path, framework="pt") as file:
-            metadata = file.metadata() or {}
-            if "edit" not in metadata:
-                raise InputError(f"{path} is a safetensors file, but not an edit.")
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        if (version := metadata.get("format_version")) != FORMAT_VERSION:
-            raise InputError(f"{path} has edit format {version}; this release reads {FORMAT_VERSION}.")
-        settings, made_for = json.loads(metadata["edit"]), None
-        if _WEIGHTS in metadata:
-            model, n_layers, names = json.loads(metadata[_WEIGHTS])
-            made_for = Fingerprint(model, n_layers, names, tensors.pop(_WEIGHTS).clone())
-        if (kind := settings.pop("kind")) not in Edit._kinds:
-            raise InputError(f"{path} holds an edit of an unknown kind, {kind!r}.")
-        edit = object.__new__(Edit._kinds[kind])
-        Edit.__init__(edit, made_for=made_for, **settings, **tensors)
-    except (OSError, SafetensorError, json.JSONDecodeError, KeyError, TypeError) as error:
-        raise InputError(f"Cannot read an edit from {path}: {error}") from error
+    return files.read(path, "edit", _restored)
+
+
+def _restored(content: dict[str, Any]) -> Edit:
+    if (kind := content.pop("kind")) not in Edit._kinds:
+        raise InputError(f"it is of an unknown kind, {kind!r}.")
+    edit = object.__new__(Edit._kinds[kind])
+    Edit.__init__(edit, **content)
     return edit

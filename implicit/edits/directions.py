@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
 
 import torch
 from jaxtyping import Bool, Float
 from torch import Tensor
 
+from implicit.edits import files
 from implicit.edits.base import Layers, listed
 from implicit.edits.fingerprint import Fingerprint
 from implicit.errors import InputError
@@ -42,6 +45,12 @@ class Direction:
     def __repr__(self) -> str:
         return f"Direction({self.made_for.model!r}, site={self.site!r}, layers={list(self.layers)})"
 
+    def save(self, path: str | PathLike[str]) -> Path:
+        """Writes a safetensors file, for `implicit.load_direction`. The examples are left out."""
+        settings = {"layers": self.layers, "site": self.site}
+        tensors = {"vectors": self.vectors, "midpoints": self.midpoints}
+        return files.write(path, "direction", settings, tensors, self.made_for)
+
     def random(self, seed: int = 0) -> Self:
         """A control: at each layer, a random vector of the same length."""
         noise = torch.randn(self.vectors.shape, generator=torch.Generator().manual_seed(seed))
@@ -66,3 +75,12 @@ class Direction:
     def nonzero_layers(self) -> list[int]:
         zero = self.vectors.norm(dim=1) <= _NEGLIGIBLE * self.midpoints.norm(dim=1)
         return [layer for layer, is_zero in zip(self.layers, zero.tolist(), strict=True) if not is_zero]
+
+
+def load_direction(path: str | PathLike[str]) -> Direction:
+    """Read a direction that `save` wrote. An edit made from it refuses any model but the direction's own."""
+    return files.read(path, "direction", _restored)
+
+
+def _restored(content: dict[str, Any]) -> Direction:
+    return Direction(layers=listed(content.pop("layers")), **content)

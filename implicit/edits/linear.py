@@ -116,7 +116,9 @@ def _leace(direction: Direction) -> tuple[Tensor, Tensor, Tensor]:
     import probes  # only here, because scikit-learn is slow to import
 
     if (examples := direction.examples) is None:
-        raise InputError("LEACE is fitted to a direction's examples, and this one has none. Use 'midpoint'.")
+        raise InputError(
+            "LEACE is fitted to a direction's examples, and a saved or random one has none. Use 'midpoint'."
+        )
     erasers = [probes.fit_eraser(examples.read(layer), examples.is_positive, "leace") for layer in direction.layers]
     return (
         torch.stack([eraser.mean for eraser in erasers]),

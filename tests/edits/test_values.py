@@ -136,6 +136,22 @@ def test_bad_edits_are_refused(model, make, message):
         scores_under(model, make(model))
 
 
+def test_a_direction_survives_its_file_and_keeps_to_its_model(model, tmp_path):
+    direction, path = gender(model, layers=[2, 0], site="mlp"), tmp_path / "new" / "direction.safetensors"
+    loaded = implicit.load_direction(direction.save(path))
+    with pytest.raises(InputError, match="it is a direction, but not an edit"):
+        load_edit(path)
+    with pytest.raises(InputError, match="it is an edit, but not a direction"):
+        implicit.load_direction(Steer(direction.random()).save(path))
+    assert (loaded.layers, loaded.site) == ((2, 0), "mlp")
+    assert (Steer(loaded), Erase(loaded)) == (Steer(direction), Erase(direction))
+    assert torch.equal(scores_under(model, Erase(loaded)), scores_under(model, Erase(direction)))
+    with pytest.raises(InputError, match="was made for"):
+        scores_under(make_model(seed=1), Steer(loaded))
+    with pytest.raises(InputError, match="a saved or random one has none"):
+        Erase(loaded, "leace")
+
+
 def test_bad_files_are_refused(tmp_path):
     path = tmp_path / "edit.safetensors"
     with pytest.raises(InputError, match="Cannot read an edit"):
