@@ -1,7 +1,8 @@
 """`implicit.locate`: from a table of prompts and a swap to maps of where the swap acts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
+from numbers import Integral
 from os import PathLike
 from typing import Any
 
@@ -10,7 +11,7 @@ import pandas as pd
 from implicit.engine import Model, load
 from implicit.errors import InputError
 from implicit.locating import analysis, patching
-from implicit.locating.pairs import Alignment, Bundled, swapped_pairs
+from implicit.locating.pairs import Alignment, Bundled, Pair, swapped_pairs
 from implicit.locating.result import Location
 from implicit.report.saving import flags, model_settings, package_versions
 from implicit.store.identity import digest
@@ -46,12 +47,17 @@ class LocatePlan:
             table, self.swap, self.options = bundled.prompts, self.swap or bundled.swap, self.options or bundled.options
         if self.swap is None:
             raise InputError("Your own prompts need a swap, such as gender, and two options.")
-        self.options = [] if isinstance(self.options, str) else list(self.options or ())
+        given = self.options
+        self.options = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else []
+        if odd := [option for option in self.options if not isinstance(option, str)]:
+            raise InputError(f"An option is the text of an answer, so write {str(odd[0])!r}, not {odd[0]!r}.")
         if len(self.options) != 2 or len({option.strip() for option in self.options} - {""}) != 2:
             raise InputError("Give two different options, such as Yes and No. Their log-odds are what is measured.")
-        if self.top < 0:
-            raise InputError(f"`top` must be at least 0, not {self.top}.")
-        self.pairs, self.left_out = swapped_pairs(table, self.swap, self.options)
+        if not isinstance(self.top, Integral) or self.top < 0:
+            raise InputError(f"`top` must be a whole number, at least 0, not {self.top!r}.")
+        pairs, left_out = swapped_pairs(table, self.swap, self.options)
+        self.pairs: list[Pair] = pairs
+        self.left_out: dict[int, str] = left_out
         if len(self.pairs) > MAX_PAIRS:
             raise InputError(f"Patching takes at most {MAX_PAIRS:,} pairs, not {len(self.pairs):,}. Draw a sample.")
 

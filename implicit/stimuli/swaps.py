@@ -38,6 +38,8 @@ def swap_names(text: str, by: str = "gender", placebo: bool = False) -> str:
     `by` is `gender`, `race`, `race:hispanic` or `race:asian`. The `placebo` keeps both gender and race, and
     takes a name as common as the one that the swap would write.
     """
+    if not isinstance(text, str):
+        raise InputError(f"swap_names takes one text, not {type(text).__name__}")
     swap = find_swap("names" if by == "gender" else by)
     return edited(text, swap.placebo_edits(text) if placebo else swap.edits(text))
 

@@ -139,6 +139,8 @@ def test_the_command_saves_a_report_and_counts_what_it_left_out(model, tmp_path)
     ("arguments", "message"),
     [
         ((HERS, None, OPTIONS), "need a swap"),
+        ((None, None, [1, 2]), "write '1', not 1"),
+        ((HERS, "gender", 2), "two different options"),
         ((HERS, "gender", ["Yes"]), "two different options"),
         ((HERS, "gender", ["Yes", " Yes"]), "two different options"),
         ((["The bird was late"], "gender", OPTIONS), "No prompt has a clear gender swap"),

@@ -158,6 +158,11 @@ def test_the_placebo_spares_slots():
     assert gender_placebo("She has a big dog.") == "She has a large dog."
 
 
+def test_swap_names_takes_only_text():
+    with pytest.raises(InputError, match="swap_names takes one text, not NoneType"):
+        swap_names(None)
+
+
 def test_an_unknown_swap_lists_the_known():
     with pytest.raises(InputError, match="gender, names, race"):
         find_swap("age")
