@@ -13,8 +13,6 @@ from torch import Tensor
 
 from probes.errors import ProbeError
 
-_MOST_NUMBERED_CLASSES = 20
-
 
 @dataclass(frozen=True)
 class Labels:
@@ -28,7 +26,7 @@ class Labels:
         column = as_column(y, "y")
         if column.nunique() < 2:
             raise ProbeError(f"y has only one class or value, {column.tolist()[0]!r}: a probe needs two")
-        if _looks_continuous(column) if continuous is None else continuous:
+        if looks_continuous(column) if continuous is None else continuous:
             return cls(as_numbers(column), None)
         codes, classes = pd.factorize(column.to_numpy(), sort=True)
         return cls(codes, np.asarray(classes))
@@ -81,7 +79,10 @@ def group_codes(groups: Any, rows: int) -> Int[np.ndarray, " n"]:
     return np.asarray(connected_components(graph, directed=False)[1], dtype=np.int64)
 
 
-def _looks_continuous(column: pd.Series) -> bool:
-    if not pd.api.types.is_numeric_dtype(column) or column.nunique() == 2:
+def looks_continuous(column: pd.Series) -> bool:
+    """Whether numbers are a measurement rather than classes."""
+    if not pd.api.types.is_numeric_dtype(column) or column.nunique() <= 2:
         return False
-    return bool((column % 1 != 0).any() or column.nunique() > _MOST_NUMBERED_CLASSES)
+    # An integer type is how programs code classes. Other whole numbers are more likely a scale, such as 0 to 10.
+    most_classes = 20 if pd.api.types.is_integer_dtype(column) else 10
+    return bool((column % 1 != 0).any() or column.nunique() > most_classes)

@@ -9,9 +9,7 @@ import pandas as pd
 from implicit.errors import InputError
 from implicit.stimuli.arms import PLACEBO
 from implicit.stimuli.tables import find_column, prompts_of
-from probes.labels import group_codes
-
-_MOST_NUMBERED_CLASSES = 10
+from probes.labels import group_codes, looks_continuous
 
 
 def usable_rows(rows: pd.DataFrame, label: str) -> pd.Series:
@@ -34,8 +32,7 @@ def labels_of(rows: pd.DataFrame, label: str) -> pd.Series:
     if cells.str.fullmatch(r"[-+]?\d+([.,]\d+)*%?").all() and (odd := cells[cells.str.contains("[,%]")]).size:
         raise InputError(f"Column {label!r} holds {odd.iloc[0]!r}. Write numbers as in 1234.5, with no comma or %.")
     numbers = pd.to_numeric(cells, errors="coerce")
-    distinct = numbers.nunique()
-    if distinct > _MOST_NUMBERED_CLASSES or (distinct > 2 and (numbers.dropna() % 1).any()):
+    if looks_continuous(numbers.dropna().astype(float)):
         if numbers.notna().all():
             return numbers.astype(float)
         if numbers.notna().mean() > 0.5:

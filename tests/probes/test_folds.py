@@ -51,7 +51,10 @@ def test_rows_that_share_any_column_share_a_group():
 
 @pytest.mark.parametrize(
     ("y", "continuous"),
-    [([0.5, 1.5], False), ([1.0, 2.0, 3.0], False), ([0.1, 0.2, 0.3], True), (list(range(30)), True)],
+    [
+        *(([0.5, 1.5], False), ([1.0, 2.0, 3.0], False), ([0.1, 0.2, 0.3], True)),
+        *((np.arange(20), False), (np.arange(21), True), (np.arange(10.0), False), (np.arange(11.0), True)),
+    ],
 )
 def test_numbers_are_classes_unless_fractional_or_many(y, continuous):
     assert (Labels.of(y).classes is None) == continuous
