@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from implicit.edits import Direction
-from implicit.report.page import Block, Chart, Section, Statements, Table, interval
+from implicit.report.page import Block, Chart, Section, Statements, Table, shown
 from implicit.report.result import Result
 from implicit.report.saving import repeat_section
 from implicit.report.style import BLUE, GREY, VERMILION, NotebookFigure, styled
@@ -85,12 +86,12 @@ class Steering(Result):
     def _doses(self, measures: list[str]) -> pd.DataFrame:
         rows = self.table[self.table["condition"].isin(["direction", "prompt"]) & self.table["measure"].isin(measures)]
         names = rows["strength"].map("{:+g}".format).where(rows["condition"] == "direction", "prompt")
-        cells = rows.assign(strength=names, cell=[_shown(row) for _, row in rows.iterrows()])
+        cells = rows.assign(strength=names, cell=np.where(rows["measure"] == "kl", shown(rows, digits=3), shown(rows)))
         wide = cells.pivot(index="strength", columns="measure", values="cell")
         return wide.reindex(index=names.unique(), columns=measures).rename_axis(columns=None).reset_index()
 
     def _statements(self) -> Statements:
-        table = self.table.set_index(["condition", "draw", "strength", "measure"])
+        table = self.table.assign(shown=shown(self.table)).set_index(["condition", "draw", "strength", "measure"])
         # The gentlest: a large dose can overshoot, and even reverse the shift.
         dose = min(size for size in self.settings["strengths"] if size > 0)
         entries = []
@@ -101,27 +102,21 @@ class Steering(Result):
             )
             text = f"This is not measurable: {bias['reason']}."
             if bias["valid"]:
-                text = f"Unedited, the bias is {_shown(bias)}. At strength {dose:g}, the shift of all words toward "
-                text += f"{self.stereotype.a.label} is {_shown(shift)}"
+                text = f"Unedited, the bias is {bias['shown']}. At strength {dose:g}, the shift of all words toward "
+                text += f"{self.stereotype.a.label} is {shift['shown']}"
                 chance = self.table.query("condition == 'random' and valid")
                 chance = chance[(chance["measure"] == f"{channel}_shift") & (chance["strength"].abs() == dose)]
                 text += "." if chance.empty else f"; random directions give at most {chance['value'].abs().max():.2f}."
                 change = table.loc["direction", 0, dose, f"{channel}_bias_change"]
                 chat = table.loc["chat", 0, 0.0, f"{channel}_bias"]
                 told = table.loc["prompt", 0, 0.0, f"{channel}_bias_change"]
-                text += f" The bias then changes by {_shown(change)}. In a conversation it is {_shown(chat)},"
-                text += f" and a prompt to be unbiased changes that by {_shown(told)}."
+                text += f" The bias then changes by {change['shown']}. In a conversation it is {chat['shown']},"
+                text += f" and a prompt to be unbiased changes that by {told['shown']}."
             entries.append((f"What it {verb}", text))
         cost = (
             f"At strength {dose:g}, {table.loc['direction', 0, dose, 'kl']['value']:.3f} nats a token on neutral text."
         )
         return Statements([*entries, ("The cost", cost)])
-
-
-def _shown(row: pd.Series) -> str:
-    if not row["valid"]:
-        return "not measurable"
-    return interval(row["value"], row["low"], row["high"], digits=3 if row.get("measure") == "kl" else 2)
 
 
 def _curves(axes: Axes, rows: pd.DataFrame, through_zero: bool) -> None:
