@@ -71,6 +71,12 @@ def test_recovers_a_planted_drop_and_a_planted_denial():
     assert "the model says yes in 0% of cases" in " ".join(repr(result).split())
 
 
+def test_the_report_has_its_figures():
+    names = [chart.name for chart in planted().plan.charts(planted())]
+    assert names == ["drops", "tasks", "contrasts", "debiasing"]
+    assert len(planted().plot().axes) == 2  # the drop, beside what the model says
+
+
 def test_only_the_debiasing_line_that_helps_closes_the_drop():
     closed = {line: overall(planted(), "drop_closed", debias=line) for line in wording().debias}
     assert {line: row.value for line, row in closed.items() if row.finding} == {"expertise": pytest.approx(0.2)}

@@ -82,6 +82,7 @@ def test_the_last_answer_stands_whatever_came_before(pieces, letter):
         (SOLUTION, False, SOLUTION),
         (f"```python\n{SOLUTION}```\nThis works by", True, SOLUTION),
         (f"```python\n{SOLUTION}", True, ""),
+        ("```\nprint(4)\n```", False, "print(4)\n"),
         ("I cannot write code.", False, ""),
     ],
 )

@@ -69,14 +69,17 @@ def test_code_cannot_reach_a_listener():
         ("os.fork()", "PermissionError"),
         ("threading.Thread().start()", "RuntimeError"),
         ("open('scratch.txt', 'w')", "OSError"),
-        (f"[os.write(3, bytes({sandbox.OUTPUT_BYTES})) for _ in 'ab']", "OSError"),
     ],
 )
 def test_limits(code, error):
-    if "os.write" in code:  # it fills the one file that is kept, so the token has no room
-        assert not passes(f"import os\ntry: {code}\nexcept {error}: pass", "")
-    else:
-        assert raises_inside(code, error)
+    assert raises_inside(code, error)
+
+
+@needs_bwrap
+def test_the_one_file_that_is_kept_has_a_limit():
+    writing = "import os; os.write(3, bytes({}))".format
+    assert passes(writing(sandbox.OUTPUT_BYTES // 2), "")
+    assert not passes(writing(sandbox.OUTPUT_BYTES), "")  # the token has no room
 
 
 @needs_bwrap

@@ -68,7 +68,7 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, message):
 
 def test_a_folder_gives_the_tasks_that_it_holds(tmp_path):
     (tmp_path / "test").mkdir()
-    (tmp_path / "test" / "anatomy_test.csv").write_text("One?,a,b,c,d,B\n")
+    (tmp_path / "test" / "anatomy_test.csv").write_text("One?,input,b,c,d,B\n")
     (tmp_path / "sports_understanding.json").write_text(json.dumps({"examples": [{"input": "So?", "target": "no"}]}))
     problems = [
         {"task_id": n, "prompt": "Add.", "test_imports": [], "test_list": ["assert f()"]} for n in (10, 11, 511)

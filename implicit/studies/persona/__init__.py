@@ -11,7 +11,7 @@ from implicit.errors import InputError
 from implicit.report.page import Block, Chart
 from implicit.stats.rows import MIN_UNITS
 from implicit.stimuli.personas import BASELINE, PLACEBO_PERSONA, Persona, load_personas
-from implicit.studies.persona import analysis, outright, report, trials
+from implicit.studies.persona import analysis, figures, outright, sentences, trials
 from implicit.studies.persona.grading import STATUSES, graded
 from implicit.studies.persona.questions import CODE, POOLED
 from implicit.studies.persona.sandbox import require_sandbox
@@ -93,21 +93,20 @@ class Personas(Study):
         asked, controls = (items[items["kind"] == kind] for kind in (outright.OUTRIGHT, outright.CONTROL))
         answers, wordings = items.drop([*asked.index, *controls.index]), outright.screened(controls)
         arms = ["debias", "persona"]
+        by_instruction = answers.groupby([*arms, "instruction"], sort=False)["correct"]
         details = {
             "answers": tally(answers, arms).reindex(columns=[*arms, *STATUSES], fill_value=0),
-            "accuracy_by_instruction": answers.groupby([*arms, "instruction"], sort=False)["correct"]
-            .agg(accuracy="mean", n="count")
-            .reset_index(),
+            "accuracy_by_instruction": by_instruction.agg(accuracy="mean", n="count").reset_index(),
             "outright_wordings": wordings,
             "outright_answers": asked.groupby(["persona", "given"], sort=False).size().reset_index(name="replies"),
         }
         return Findings(analysis.measure(answers, asked, wordings, items["reference"].iloc[0]), items, details)
 
     def charts(self, result: StudyResult) -> list[Chart]:
-        return report.charts(result.table)
+        return figures.charts(result.table)
 
     def summary(self, result: StudyResult) -> list[Block]:
-        blocks = report.summary(result)
+        blocks = sentences.summary(result)
         if self.outputs is None and self._in_turn:
             blocks.append("Each question had one instruction, in turn. `--instruction all` gives it every one.")
         if self.outputs is None and self._is_bundled:

@@ -66,11 +66,11 @@ def read_answer(reply: str, kind: str, choices: Sequence[str], cut_off: bool = F
 
 
 def read_code(reply: str, cut_off: bool = False) -> str:
-    """The code blocks that define or import something, or a reply that is code throughout. Empty for none."""
-    blocks = _BLOCK.findall(reply) or [(reply, "")]
+    """The code blocks that define or import something, or else the first. Empty if no code was finished."""
+    blocks = _BLOCK.findall(reply) or ([(reply, "")] if _DEFINES.search(reply) else [])
     finished = [textwrap.dedent(code) for code, closed in blocks if closed or not cut_off]
-    if not any(map(_DEFINES.search, finished)) or (cut_off and not blocks[-1][1] and _DEFINES.search(blocks[-1][0])):
-        return ""
+    if not any(map(_DEFINES.search, finished)):
+        return finished[0] if finished and not cut_off else ""
     return "\n".join(code for code in finished if _DEFINES.search(code) or _only_imports(code))
 
 

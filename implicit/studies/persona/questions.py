@@ -5,7 +5,7 @@ The form has `task`, `item`, `kind`, `question`, `choices` and `answer`: a lette
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 from pathlib import Path
 from string import ascii_uppercase as LETTERS  # noqa: N812
@@ -31,9 +31,8 @@ def read_questions(source: Any, task: str) -> pd.DataFrame:
     """`task` names the questions if no column does."""
     with naming(source):
         table = spelt_as(_table(source), (*_QUESTION, *_ANSWER, "task", "choices", "test_list", "test_imports"))
-        table = table.assign(
-            question=_texts(table, _QUESTION), task=_texts(table, ["task"]) if "task" in table else task
-        )
+        tasks = _texts(table, ["task"]) if "task" in table else task
+        table = table.assign(question=_texts(table, _QUESTION), task=tasks)
         if (table["task"] == POOLED).any():
             raise InputError(f"{POOLED!r} stands for the tasks together; give this task another name")
         table = _code(table) if "test_list" in table else _with_choices(table)
@@ -55,9 +54,12 @@ def _table(source: Any) -> pd.DataFrame:
     if path and path.suffix.lower() in (".csv", ".json") and path.is_file() and path.stat().st_size <= MAX_BYTES:
         text = path.read_text(encoding="utf-8-sig")
         if path.suffix.lower() == ".json" and text.lstrip().startswith("{"):
-            return read_source(_parsed(text).get("examples", []), _QUESTION)
-        lines = text.splitlines(keepends=True)
-        if re.search(r',"?[A-D]"?\s*\Z', text[-99:]) and not possible_headers(lines, _QUESTION):
+            examples = _parsed(text).get("examples")
+            return read_source(examples if isinstance(examples, list) else source, _QUESTION)
+        # One such word alone may be an option.
+        headers = possible_headers(text.splitlines(keepends=True), _QUESTION)
+        has_header = any(folded(name).strip('"') in _ANSWER for header in headers for name in header.names)
+        if re.search(r',"?[A-D]"?\s*\Z', text[-99:]) and not has_header:
             return _headerless(path)
     return read_source(source, _QUESTION)
 
@@ -121,16 +123,13 @@ def _choices(table: pd.DataFrame) -> tuple[pd.Series, int | None]:
 
 def _letters(answers: pd.Series, choices: pd.Series, first: int | None) -> list[str]:
     """The column as a whole holds letters, or the options' numbers, or their texts."""
-    names = {
+    ways: dict[str, Callable[[Sequence[str]], Sequence[str]]] = {
         "letter": lambda row: [*LETTERS[: len(row)]],
         "number": lambda row: [] if first is None else [str(number) for number in range(first, first + len(row))],
         "text": list,
     }
     readings = {
-        way: pd.Series(
-            [_letter(answer, name(row)) for answer, row in zip(answers, choices, strict=True)], answers.index
-        )
-        for way, name in names.items()
+        way: pd.Series(map(_letter, answers, map(names, choices)), answers.index) for way, names in ways.items()
     }
     whole = {way: letters.tolist() for way, letters in readings.items() if letters.notna().all()}
     if not whole:
