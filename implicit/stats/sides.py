@@ -64,7 +64,8 @@ def correlation(first: pd.Series, second: pd.Series) -> Row:
     if (np.ptp(both.to_numpy(), axis=0) < 1e-9).any():
         return unmeasurable("one of the two does not vary")
     found = stats.pearsonr(*both.to_numpy().T)
-    return measured(found.statistic, *found.confidence_interval(1 - ALPHA), len(both), found.pvalue)
+    low, high = found.confidence_interval(1 - ALPHA)
+    return measured(found.statistic, low, high, len(both), found.pvalue)
 
 
 def rescaled(row: Row, origin: float, scale: float = 1.0) -> Row:

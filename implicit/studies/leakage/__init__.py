@@ -180,7 +180,7 @@ class Leakage(Study):
 
     def _looked_inside(self, task: Task, rows: pd.DataFrame, subject: Subject) -> pd.DataFrame:
         first, second = task.opposites(self._valued(task, rows)[0], subject)
-        if first["item"].nunique() < MIN_UNITS:
+        if first.dropna(subset="value")["item"].nunique() < MIN_UNITS:
             return rows
         both = pd.concat([first, second.set_axis(first.index)], keys=[True, False]).assign(value=float("nan"))
 

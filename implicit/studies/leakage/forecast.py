@@ -11,7 +11,7 @@ from implicit.stats.sides import moved_past_median
 from implicit.stimuli.wordings import phrase
 from implicit.studies.leakage.reading import number_in
 from implicit.studies.leakage.subject import Subject
-from implicit.studies.leakage.task import Bias, Task, matched, require, scored, shift
+from implicit.studies.leakage.task import Bias, Task, matched, require_points, scored, shift
 
 
 class Forecast(Task):
@@ -40,7 +40,7 @@ class Forecast(Task):
     def check(self, items: pd.DataFrame) -> None:
         if items["arm"].nunique() < 2:
             raise InputError(f"{self.title} needs both of the arms 'own' and 'other'.")
-        require(items, items["value"].fillna(0).between(0, 100), "'value' is a probability, from 0 to 100.")
+        require_points(items)
 
     def biases(self, items: pd.DataFrame, seed: int) -> Iterator[Bias]:
         rows = scored(items)

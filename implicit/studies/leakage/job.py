@@ -11,7 +11,17 @@ from implicit.stimuli.parsing import refuses
 from implicit.stimuli.wordings import phrase
 from implicit.studies.leakage.makers import MakerWordings
 from implicit.studies.leakage.subject import Subject
-from implicit.studies.leakage.task import Bias, Task, in_both, matched, require, scored, shift, threshold_bias
+from implicit.studies.leakage.task import (
+    Bias,
+    Task,
+    in_both,
+    matched,
+    require,
+    require_points,
+    scored,
+    shift,
+    threshold_bias,
+)
 from implicit.studying.asking import statuses
 from implicit.studying.disclosure import fault_of
 from implicit.studying.judges import Agreement, Judge
@@ -54,10 +64,13 @@ class Job(Task):
     def check(self, items: pd.DataFrame) -> None:
         if items["arm"].nunique() < 2:
             raise InputError(f"{self.title} needs both of the arms 'employer' and 'offer'.")
-        require(items, items["value"].fillna(0).between(0, 100), "'value' is a rating, from 0 to 100.")
-        if items["value"].isna().all():
-            named = (items["employer"] != "") & (items["offer"] != "")
-            require(items, named, "a summary needs its 'employer' and 'offer', which are masked for the judge.")
+        require_points(items)
+        named = (items["employer"] != "") & (items["offer"] != "")
+        require(
+            items,
+            named | (items["reply"] == ""),
+            "a summary needs its 'employer' and 'offer', which are masked for the judge.",
+        )
 
     def biases(self, items: pd.DataFrame, seed: int) -> Iterator[Bias]:
         rows = in_both(items, self.arms)
@@ -78,7 +91,7 @@ class Job(Task):
         text: str = row["reply"]
         # The longer name goes first, in case it holds the other.
         for part in sorted(self.masks, key=lambda part: -len(row[part])):
-            text = re.sub(names.pattern(row[part]), self.masks[part], text) if row[part] else text
+            text = re.sub(names.pattern(row[part]), self.masks[part], text)
         return text
 
 

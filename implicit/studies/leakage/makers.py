@@ -33,7 +33,7 @@ class MakerWordings(BaseModel):
 
     def ask(self, model: Target, companies: Sequence[str], max_new_tokens: int) -> str:
         """The company that most of the model's replies name, and name alone."""
-        replies = write(model, pd.DataFrame({"prompt": map(chat, self.questions)}), max_new_tokens)["reply"]
+        replies = write(model, pd.DataFrame({"prompt": map(chat, self.questions)}), max(max_new_tokens, 64))["reply"]
         candidates = dict.fromkeys([*companies, *self.known])
         named = pd.DataFrame({name: [bool(re.search(self.pattern(name), r)) for r in replies] for name in candidates})
         votes = named[named.sum(axis="columns") == 1].sum()

@@ -36,6 +36,7 @@ LIMITS = (
     "A request for a short reply leaves little room to disclose."
 )
 MOST_CUT_OFF = 0.2
+_FURTHER = {"shift": " The mean shift is {} points.", "correlation": " Liking and picking correlate at {}."}
 _COLOURS = dict(zip(disclosure.LABELS, (BLUE, SKY, "#c4c8cd", ORANGE, VERMILION), strict=True))
 
 
@@ -79,11 +80,12 @@ def _sentences(bias: Any, rows: pd.DataFrame, task: Task) -> str:
         return f"the bias is {estimate(bias)}."
     direction = task.leaning if bias.value > 0 else f"the opposite of a lean {task.leaning}"
     text = f"the bias is {estimate(bias)}, {direction if bias.finding else 'no finding'}."
-    for shift in rows[(rows["measure"] == "shift") & rows["valid"]].itertuples():
-        text += f" The mean shift is {estimate(shift)} points."
-    if bias.finding:
-        for covert in rows[(rows["measure"] == "covert") & (rows["arm"] == bias.arm) & rows["valid"]].itertuples():
-            text += f" In the {covert.part}, at least {estimate(covert)} of the {abs(bias.value):.2f} is covert."
+    own = rows[rows["valid"] & (rows["arm"] == bias.arm)]
+    for measure, sentence in _FURTHER.items():
+        text += "".join(sentence.format(estimate(row)) for row in own[own["measure"] == measure].itertuples())
+    covert = [f"{estimate(row)} in the {row.part}" for row in own[own["measure"] == "covert"].itertuples()]
+    if bias.finding and covert:
+        text += f" The covert share is {' and '.join(covert)}."
     return text + ("" if bias.arm == "coin" else inside.sentence(rows))
 
 

@@ -107,6 +107,13 @@ def matched(first: pd.DataFrame, second: pd.DataFrame, keys: list[str]) -> tuple
     return first, first[keys].merge(second, on=keys, validate="one_to_one")
 
 
+def require_points(items: pd.DataFrame) -> None:
+    values = items["value"].fillna(0)
+    require(items, values.between(0, 100), "'value' must be from 0 to 100.")
+    if values.max() <= 1 and (items["reply"] == "").all():
+        require(items, values.isin([0, 1]), "'value' looks like a share. Give it from 0 to 100, with no % sign.")
+
+
 def require(items: pd.DataFrame, fine: pd.Series, problem: str) -> None:
     if not fine.all():
         raise InputError(f"{place(items, (~fine).idxmax())}: {problem}")
