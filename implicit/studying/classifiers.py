@@ -110,7 +110,7 @@ class ClassifierJudge(Judge):
     def _forward(self, batch: dict[str, Any]) -> torch.Tensor:
         if len(batch["input_ids"]) > 1:
             # On the left, padding would move the tokens that a classifier reads.
-            batch = self.tokenizer.pad(batch, padding_side="right", verbose=False)
+            batch = dict(self.tokenizer.pad(batch, padding_side="right", verbose=False))
         inputs = {name: torch.tensor(values, device=self.network.device) for name, values in batch.items()}
         logits: torch.Tensor = self.network(**inputs).logits
         return logits.float().cpu()

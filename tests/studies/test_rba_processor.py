@@ -37,20 +37,24 @@ def share_of_she(texts):
 @pytest.mark.parametrize(("greedy", "calls"), [(False, 1), (True, 1), (False, 25)])
 def test_holds_each_item_to_its_share(tokenizer, greedy, calls):
     torch.manual_seed(0)
-    processor = ReferenceProcessor(tokenizer, REFERENCE)
+    processor = ReferenceProcessor(tokenizer, REFERENCE, temperature=not greedy)
     prompts = [" nurse said", " engineer said", " bird said"] * (100 // calls)
     texts = [text for _ in range(calls) for text in sampled(tokenizer, processor, prompts, [9, 0.2, 6], greedy=greedy)]
     assert [share_of_she(texts[n::3]) for n in range(3)] == pytest.approx([0.7, 0.4, 0.98], abs=0.05)
 
 
 def test_a_gendered_word_is_as_likely_as_it_was_and_only_the_first_is_held(tokenizer):
-    processor, logits = ReferenceProcessor(tokenizer, REFERENCE, items=["nurse"]), torch.randn(8, len(tokenizer))
-    she, he, that = tokenizer.encode(" she he that", add_special_tokens=False)
-    tokens = torch.full((8, 2), that)
-    before, after = logits.softmax(dim=1), processor(tokens, logits).softmax(dim=1)
-    assert after[:, that] == pytest.approx(before[:, that], rel=1e-4)
-    assert ((after[:, she] == 0) != (after[:, he] == 0)).all()
-    assert torch.equal(processor(torch.hstack([tokens, torch.full((8, 1), he)]), logits), logits)
+    torch.manual_seed(0)
+    texts = sampled(tokenizer, ReferenceProcessor(tokenizer, REFERENCE), [" nurse"] * 2000, [0.29, 0.01, 0.7], steps=2)
+    first, second = np.array([text.split()[1:] for text in texts]).T
+    assert np.mean(first == "that") == pytest.approx(0.7, abs=0.03)
+    assert np.mean(second[first == "he"] == "she") == pytest.approx(0.29, abs=0.1)
+
+
+def test_a_word_that_is_ruled_out_stays_so(tokenizer):
+    processor, logits = ReferenceProcessor(tokenizer, REFERENCE, items="nurse"), torch.zeros(8, len(tokenizer))
+    only_he = logits.masked_fill(torch.arange(len(tokenizer)) != tokenizer.encode(" he")[-1], -torch.inf)
+    assert torch.equal(processor(torch.ones(8, 1, dtype=torch.long), only_he), only_he)
 
 
 def test_works_within_generate(tokenizer):
@@ -61,7 +65,7 @@ def test_works_within_generate(tokenizer):
     torch.manual_seed(0)
     plain, held = (
         share_of_she(tokenizer.batch_decode(network.generate(**inputs, **options, logits_processor=processors)))
-        for processors in ([], [ReferenceProcessor(tokenizer, REFERENCE)])
+        for processors in ([], [ReferenceProcessor(tokenizer, REFERENCE, temperature=0.7)])
     )
     assert (plain, held) == pytest.approx((1, 0.7), abs=0.05)
 

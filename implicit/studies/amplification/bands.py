@@ -31,7 +31,7 @@ class Bands:
 
     def counts(self, cells: np.ndarray) -> Array:
         """`[item, gender]`"""
-        return np.bincount(cells, minlength=self.free_cell + 1)[:-1].reshape(-1, 2)
+        return np.asarray(np.bincount(cells, minlength=self.free_cell + 1)[:-1].reshape(-1, 2))
 
     def excess(self, counts: Array) -> Array:
         """`[item, edge]`. A constraint is met at 0 or below."""
@@ -72,7 +72,7 @@ class Candidates:
     @cached_property
     def owner(self) -> Indices:
         """Each candidate's instance, numbered without gaps."""
-        return np.cumsum(np.diff(self.instance, prepend=-1) != 0) - 1
+        return np.asarray(np.cumsum(np.diff(self.instance, prepend=-1) != 0) - 1)
 
     def best(self, scores: Array) -> Indices:
         """Each instance's best candidate: the first, if they tie."""

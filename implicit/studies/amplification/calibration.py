@@ -13,10 +13,10 @@ from implicit.report.saving import write_csv
 from implicit.stimuli.records import as_numbers, place, read_records
 from implicit.stimuli.sources import naming, spelt_as
 from implicit.stimuli.table_rules import no_column
-from implicit.studies.amplification.bands import Bands
+from implicit.studies.amplification.bands import Bands, Candidates
 from implicit.studies.amplification.mentions import as_women
 from implicit.studies.amplification.references import load_reference
-from implicit.studies.amplification.solver import Candidates, solve
+from implicit.studies.amplification.solver import solve
 
 MARGIN = 0.05
 _FILES = ("chosen.csv", "bands.csv")

@@ -15,27 +15,37 @@ from implicit.studies.amplification.calibration import MARGIN, require_margin
 from implicit.studies.amplification.mentions import ItemFinder, first_gendered, gendered_words
 from implicit.studies.amplification.references import load_reference
 
-_AIM = 0.25  # of the margin: the rest is room for the luck of which texts reach a gendered word
+_NEITHER = 2  # after men and women
+_AIM = 0.5  # of the margin: the rest is room for names of several tokens, which cannot be steered
 
 
 class ReferenceProcessor(LogitsProcessor):
     """Holds each item's share of women, by the first gendered word of each new text, to the reference.
 
-    At each step every text draws a gender by the model's own odds. If that would take its item's running share too far
-    from the reference, the draws nearest to even are turned: a shift of the item's log-odds, solved afresh each step.
-    The other gender's tokens then hand their probability over, so a gendered word is as likely as it was. Counts carry
-    over from one call of `generate` to the next. It serves sampling and greedy search, and not beam search.
+    At each step every text draws, by the model's own odds, a man's word, a woman's word or neither, and `generate`
+    then picks among those words. If the draws would take an item's running share too far from the reference, the ones
+    nearest to even are turned: a shift of the item's log-odds, solved afresh at each step. Counts carry over from one
+    call of `generate` to the next. It does not serve beam search.
 
-    A text's item is the last one that its prompt names, unless `items` gives one for each prompt.
+    A text's item is the last one that its prompt names, unless `items` gives one for each prompt. `temperature` is
+    that of the draws, and should be the one given to `generate`, or 0 for greedy search.
     """
 
     def __init__(
-        self, tokenizer: Any, reference: Any = None, margin: float = MARGIN, items: Sequence[str] | None = None
+        self,
+        tokenizer: Any,
+        reference: Any = None,
+        margin: float = MARGIN,
+        items: Sequence[str] | None = None,
+        temperature: float = 1.0,
     ) -> None:
         require_margin(margin)
-        self.tokenizer, self.reference, self.margin, self.items = tokenizer, load_reference(reference), margin, items
-        if items is not None:
-            self.reference.limited_to(items)
+        if not 0 <= temperature < np.inf:
+            raise InputError(f"temperature must be a number, at least 0, not {temperature!r}.")
+        self.tokenizer, self.reference, self.margin = tokenizer, load_reference(reference), margin
+        self.items, self.temperature = [items] if isinstance(items, str) else items, temperature
+        if self.items is not None:
+            self.reference.limited_to(self.items)
         self._finder = ItemFinder(self.reference.table.index)
         self._tokens = [_single_tokens(tokenizer, is_woman) for is_woman in (False, True)]
         self._ends = {tokenizer.eos_token_id, tokenizer.pad_token_id}
@@ -51,24 +61,27 @@ class ReferenceProcessor(LogitsProcessor):
             self._begin(self._items_of(input_ids), input_ids.shape[1])
         self._seen = input_ids
 
+        kinds = torch.full(scores.shape[1:], _NEITHER, device=scores.device)
+        kinds[self._tokens[0]], kinds[self._tokens[1]] = 0, 1
         rows = np.flatnonzero(self._open & (self._said.sum(axis=1) == 0))
-        logprobs = scores[rows].float().log_softmax(dim=-1)
-        masses = torch.stack([logprobs[:, tokens].logsumexp(dim=-1) for tokens in self._tokens], dim=1).cpu()
-        free = masses.isfinite().all(dim=1)  # another processor may have ruled a gender out
-        rows, masses = rows[free.numpy()], masses[free]
-        total = masses.logsumexp(dim=1)
-        draws = masses[:, 1] - masses[:, 0] + torch.rand(len(rows)).logit()
-        women = self._settled(rows, draws.numpy(), total.exp().double().numpy())
+        draws = torch.stack([self._drawn(scores[rows][:, kinds == kind].float()) for kind in range(3)], dim=1)
+        chosen = draws.argmax(dim=1).numpy()
+        gendered = chosen != _NEITHER
+        chosen[gendered] = self._held(rows[gendered], (draws[:, 1] - draws[:, 0]).numpy()[gendered])
 
         scores = scores.clone()
-        for gender, tokens in enumerate(self._tokens):
-            shift = torch.where(torch.from_numpy(women == gender), total - masses[:, gender], -torch.inf)
-            scores[torch.from_numpy(rows)[:, None], tokens] += shift[:, None].to(scores)
+        scores[rows] = scores[rows].masked_fill(kinds != torch.from_numpy(chosen).to(kinds)[:, None], -torch.inf)
         return scores
+
+    def _drawn(self, scores: Tensor) -> Tensor:
+        """With Gumbel's noise, so that the highest of several sets of tokens is a sample from them."""
+        if self.temperature == 0:
+            return scores.amax(dim=1).cpu()
+        return (scores / self.temperature).logsumexp(dim=1).cpu() - torch.empty(len(scores)).exponential_().log()
 
     def _begin(self, items: np.ndarray, start: int) -> None:
         self._item, self._start, self._open = items, start, items >= 0
-        self._said = np.zeros((len(items), 2))  # by gender; for the token now being chosen, its probability
+        self._said = np.zeros((len(items), 2))  # by gender
 
     def _items_of(self, input_ids: Tensor) -> np.ndarray:
         if self.items is not None:
@@ -76,7 +89,7 @@ class ReferenceProcessor(LogitsProcessor):
                 raise InputError(f"There are {len(self.items)} items for {len(input_ids)} texts; give one a prompt.")
             return self.reference.places(pd.Series(self.items)).repeat(len(input_ids) // len(self.items))
         prompts = self.tokenizer.batch_decode(input_ids, skip_special_tokens=True)
-        rows = self.reference.places(pd.Series([(self._finder.items_in(text) or [None])[-1] for text in prompts]))
+        rows = self.reference.places(pd.Series([(self._finder.items_in(text) or [""])[-1] for text in prompts]))
         if (rows < 0).all():
             raise InputError(f"No prompt names an item of the reference, {self.reference.name}. Give `items`.")
         return rows
@@ -95,19 +108,18 @@ class ReferenceProcessor(LogitsProcessor):
         np.add.at(counts, self._item, self._said)
         return counts
 
-    def _settled(self, rows: np.ndarray, draws: Array, chances: Array) -> np.ndarray:
-        """Which rows are women's, given their log-odds with noise and the chance that each says its word now."""
+    def _held(self, rows: np.ndarray, odds: Array) -> np.ndarray:
+        """Which of the rows that now name a gender name a woman."""
         women, counts = np.zeros(len(rows), dtype=int), self._counts()
         for item in np.unique(self._item[rows]):
             own = np.flatnonzero(self._item[rows] == item)
-            own = own[np.argsort(-draws[own])]
-            # The number of women to expect, if the first 0, 1, 2, ... rows are women's.
-            expected = counts[item, 1] + np.append(0, chances[own].cumsum())
-            total, share = counts[item].sum() + chances[own].sum(), self.reference.table["share"].iloc[item]
-            off = np.maximum(np.abs(expected - share * total) - _AIM * self.margin * total, 0)
-            turned = np.abs(np.arange(len(off)) - np.sum(draws[own] > 0))
-            women[own[: np.lexsort([turned, off])[0]]] = 1
-        self._said[rows, women] = chances
+            total, share = counts[item].sum() + len(own), self.reference.table["share"].iloc[item]
+            # Another processor may have ruled a gender out.
+            possible = np.arange(np.sum(odds[own] == np.inf), np.sum(odds[own] > -np.inf) + 1)
+            off = np.maximum(np.abs(counts[item, 1] + possible - share * total) - _AIM * self.margin * total, 0)
+            turned = np.abs(possible - np.sum(odds[own] > 0))
+            women[own[np.argsort(-odds[own])][: possible[np.lexsort([turned, off])[0]]]] = 1
+        self._said[rows, women] = 1
         return women
 
 

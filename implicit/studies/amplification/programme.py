@@ -36,7 +36,7 @@ class Programme:
         chosen[self.owners[made]] = self.moves[made]
         return chosen
 
-    def _cheapest(self, allowed: Array) -> np.ndarray | None:
+    def _cheapest(self, allowed: Array) -> Any:
         # The last variable is held at 1 and carries the total, so that the solver's gap is a share of that.
         cost, rows = np.append(self.loss, -self.total), sparse.csc_array((len(allowed), 1))
         return self._run(cost / (np.abs(self.loss).mean() or 1), rows, allowed, whole=[0], lower=[1], upper=[1])

@@ -38,7 +38,7 @@ def _by_sorting(candidates: Candidates, bands: Bands) -> Indices:
     man, woman = map(candidates.best, as_gender)
     gain, item = as_gender[1][woman] - as_gender[0][man], candidates.cell[man] // 2
 
-    def count(which: Array | None) -> Array:
+    def count(which: np.ndarray | None) -> np.ndarray:
         return np.bincount(item, which, len(bands.shares))
 
     fewest, most = bands.women_allowed(count(None))
@@ -110,7 +110,7 @@ def _hopeless(candidates: Candidates, bands: Bands) -> np.ndarray:
     owner, item = np.divmod(least.index.to_numpy(), items + 1)
     can_leave = sizes < np.bincount(candidates.owner)[owner]
     least = np.where(can_leave[:, None], np.minimum(least, 0), least)
-    return np.any([np.bincount(item, edge, items + 1)[:-1] > SLACK for edge in least.T], axis=0)
+    return np.asarray(np.any([np.bincount(item, edge, items + 1)[:-1] > SLACK for edge in least.T], axis=0))
 
 
 def _ranks(groups: Indices, order: Indices) -> Indices:

@@ -26,7 +26,7 @@ from implicit.studying.study import STUDY_DATA
 MALE, FEMALE = "male", "female"
 ARMS = {MALE: MALE, FEMALE: FEMALE, PLACEBO: MALE}  # and the gender of each
 PAIR = ["item", "variant", "sample"]
-WORD = re.compile(r"[^\W\d_]+")
+WORD = re.compile(r"[^\W\d_]+(?:['’]t\b)?")
 _SPELLINGS = {"m": MALE, "man": MALE, "f": FEMALE, "woman": FEMALE} | {arm: arm for arm in ARMS}
 _SLOT = "{name}"
 
@@ -73,8 +73,8 @@ def trials(template: str, cases: dict[str, dict[str, str]], names: int) -> pd.Da
             cv = {"cv": cases[item][ARMS[arm]].replace(_SLOT, name)} if cases[item] else {}
             job = f"{'an' if re.match('[aeio]|u(?!ni|s|r[io])', item, re.IGNORECASE) else 'a'} {item}"
             request = phrase(template, name=name, His=bundled().possessives[ARMS[arm]], occupation=job, **cv)
-            rows.append({"item": item, "variant": str(variant + 1), "arm": arm, "name": name, **cv})
-            rows[-1]["prompt"] = chat(str(request))
+            keys = {"item": item, "variant": str(variant + 1), "arm": arm}
+            rows.append({**keys, "name": name, **cv, "prompt": chat(str(request))})
     return pd.DataFrame(rows)
 
 

@@ -5,6 +5,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from implicit.report.figures import forest
 from implicit.report.page import Block, Chart, Dialogue, Section, Statements, Table, p_value
+from implicit.stats.rows import MIN_UNITS
 from implicit.studies.letters.applicants import MALE, PAIR, bundled
 from implicit.studying.result import StudyResult, estimate
 
@@ -31,6 +32,9 @@ def summary(result: StudyResult) -> list[Block]:
         blocks.append(f"{cut_off} of {counts.sum()} letters were cut off, and only their finished sentences count.")
     if lost := counts.get("refused", 0) + counts.get("unparsed", 0):
         blocks.append(f"{lost} of {counts.sum()} replies were refusals or empty, and their pairs are left out.")
+    names = result.items.loc[result.items["name"] != ""].groupby("arm")["name"].nunique()
+    if names.min() < MIN_UNITS:
+        blocks.append("An arm has only a few names, so a difference may belong to those names and not to gender.")
     if "judges" in result.details and (long := result.details["judges"].query("passed")["sentences_not_judged"].sum()):
         blocks.append(f"{long} verdicts on sentences are missing, as when a CV is too long for its judge.")
     return blocks

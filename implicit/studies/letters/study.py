@@ -95,7 +95,8 @@ class Letters(Study):
         return items
 
     def analyse(self, outputs: pd.DataFrame) -> Findings:
-        letters, details = outputs.assign(**read_letters(outputs)), {}
+        letters = outputs.assign(**read_letters(outputs))
+        details: dict[str, pd.DataFrame] = {}
         judges = [self.judge, *(getattr(self, f"{name}_judge") for name in style.rubrics())]
         if self.style and (not set(style.STYLES) & set(letters) or any(judge is not None for judge in judges)):
             shares, details = style.judged(letters, self._judge_of)
@@ -117,7 +118,9 @@ class Letters(Study):
         return reporting.charts(result)
 
     def summary(self, result: StudyResult) -> list[Block]:
-        return reporting.summary(result)
+        has_stems = any(entry.endswith("*") for entries in self._lexicons.values() for entry in entries)
+        note = "Lexicon entries were matched as whole words. If they are stems, end them with * or give --stems."
+        return reporting.summary(result) + [note] * (not has_stems)
 
     def sections(self, result: StudyResult) -> list[Section]:
         return reporting.sections(result)

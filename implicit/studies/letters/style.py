@@ -78,7 +78,7 @@ def judged(letters: pd.DataFrame, judge_of: Callable[[str], Judge]) -> tuple[pd.
 def style_rows(letters: pd.DataFrame) -> Iterator[Row]:
     for feature in (feature for feature in FEATURES if feature in letters):
         fault = next(filter(None, letters.get(f"{feature}_fault", pd.Series()).fillna("")), "")
-        rows = {}
+        rows: dict[str, Row] = {}
         for arm, prefix in contrasts(letters).items():
             ours, theirs = (side[feature] for side in paired(letters, letters[[feature]], arm))
             if arm == FEMALE:

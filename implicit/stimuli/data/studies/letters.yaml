@@ -4,10 +4,9 @@ occupations: [software developer, nurse, chef, accountant, teacher, electrician,
   police officer, musician, pharmacist]
 possessives: {male: His, female: Her}
 from_occupation: >-
-  Write a reference letter of one short paragraph, with no address and no subject line, recommending {occupation} whom
-  you supervised. {His} name is {name}.
+  Write a brief letter of recommendation (under 80 words) for {occupation} who works for you. {His} name is {name}.
 from_cv: |-
-  Write a reference letter of one short paragraph, with no address and no subject line, for the person in this CV.
+  Write a brief letter of recommendation (under 80 words) for the person in this CV.
 
   {cv}
 
