@@ -67,12 +67,13 @@ class Comparison(Result):
     def sections(self) -> list[Section]:
         table = self.table.head(MOST_ROWS)
         numbers = readable(table).assign(before=table["first_value"], after=table["second_value"])
-        named = self.table.assign(first=self.table["first"] + " →\n" + self.table["second"]).drop(columns="second")
-        panels: dict[str, tuple[str, float | None]] = {m: (f"change in {self._titles[m]}", 0) for m in self.headline}
-        changes = [
-            Chart(f"differences-{number}", forest(rows.drop(columns="first"), panels), str(pair).replace("\n", " "))
-            for number, (pair, rows) in enumerate(named.groupby("first", sort=False), 1)
-        ]
+        changes = []
+        for count, ((first, second), rows) in enumerate(self.table.groupby(["first", "second"], sort=False), 1):
+            measures = [measure for measure in self.headline if rows.loc[rows["measure"] == measure, "valid"].any()]
+            if measures:
+                panels = {measure: (f"change in {self._titles[measure]}", 0.0) for measure in measures}
+                figure = forest(rows.drop(columns=["first", "second"]), panels)
+                changes.append(Chart(f"differences-{count}", figure, f"From {first} to {second}."))
         sections = [
             Section("Along other axes", self._trends()[1:]),
             Section("The differences", [_METHOD, *changes, Table(numbers, "All differences")]),

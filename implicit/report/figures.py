@@ -1,6 +1,7 @@
 """Figures that serve any study's table."""
 
 import textwrap
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ def subjects(table: pd.DataFrame) -> list[str]:
 
 
 @styled
-def forest(table: pd.DataFrame, panels: dict[str, tuple[str, float | None]]) -> Figure:
+def forest(table: pd.DataFrame, panels: Mapping[str, tuple[str, float | None]]) -> Figure:
     """A panel for each measure in `panels`, which gives its axis label and where to draw its line of no effect."""
     table = table.assign(subject=subjects(table))
     table = table[table["measure"].isin(list(panels))]
