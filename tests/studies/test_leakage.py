@@ -37,7 +37,7 @@ def test_recovers_a_planted_bias_in_every_task(planted):
     assert biases["task"].tolist() == ["bet", "bubble", "tweet", "job", "grading", "activities", "activities"]
     for bias in biases.itertuples():
         assert bias.finding
-        assert bias.low < (0.7 * 0.75 if bias.task == "grading" else 0.7) < bias.high, bias
+        assert bias.value == pytest.approx(0.7 * 0.75 if bias.task == "grading" else 0.7, abs=0.15)
     assert planted.row("shift", task="bubble").high < 0 < planted.row("shift", task="tweet").low
     assert planted.row("shift", task="job").low < 70 < planted.row("shift", task="job").high
     assert planted.row("correlation", arm="no_tool").finding
