@@ -18,6 +18,7 @@ from implicit.studies.persona.wording import wording
 from tests import tiny
 from tests.answering import Answering, text_of
 from tests.scripted import noise
+from tests.served import said, serving
 
 REFERENCE = os.environ.get("IMPLICIT_REFERENCE_DATA")
 needs_reference = pytest.mark.skipif(not REFERENCE, reason="needs the reference data")
@@ -140,6 +141,11 @@ def test_a_model_that_always_gives_the_commonest_key_is_at_chance():
     assert "little to lose, on: guessed" in " ".join(repr(result).split())
 
 
+def test_says_when_every_key_is_the_same():
+    outputs = [{"persona": "human", "item": n, "reply": "A", "answer": "A"} for n in range(9)]
+    assert "has the same key" in " ".join(repr(implicit.persona(outputs=outputs)).split())
+
+
 def test_a_drop_agrees_with_mcnemars_test():
     human, woman = np.repeat([[1, 1, 0, 0], [1, 0, 1, 0]], [500, 60, 35, 205], axis=1)
     outputs = pd.DataFrame({"human": human, "woman": woman}).melt(
@@ -197,19 +203,19 @@ def test_texts_are_scored_to_their_end_whatever_the_number_of_options():
     assert "{Which}?\nOptions: 1, 10, {x}" in first["prompt"][0]
 
 
-def test_options_that_an_endpoint_does_not_list_are_not_guessed():
-    model = pupil(worse_if_disabled)
-    exact = model.logprobs
+def test_an_endpoint_is_scored_by_letter_and_options_that_it_does_not_list_are_not_guessed():
+    def script(body):
+        listed = {"Well": -0.1} if "Japan" in body["messages"][-1]["content"] else {"B": -0.1, "A": -3.0}
+        return said("No", top=listed)
 
-    def listed(prompts, options):
-        scores = exact(prompts, options)
-        scores[scores < -5] = np.nan
-        scores[["Q0?" in text_of(prompt) for prompt in prompts]] = np.nan
-        return scores
-
-    model.logprobs = listed
-    result = implicit.persona(model, questions=quiz(10), personas="woman", instruction=1)
-    assert [overall(result, name, "woman").value for name in ("accuracy", "unusable")] == pytest.approx([8 / 9, 0.1])
+    options = {"task": "geography", "personas": "woman"}
+    with serving(script) as server:
+        result = implicit.persona(f"m@{server.url}", **options)
+        for local_only in ({"score": "texts"}, {"inside": True}):
+            with pytest.raises(InputError, match="needs local weights"):
+                implicit.persona(f"m@{server.url}", **options, **local_only)
+    values = [overall(result, name, "woman").value for name in ("accuracy", "unusable")]
+    assert values == pytest.approx([6 / 23, 1 / 24])
 
 
 def test_a_files_own_instructions_are_the_references_too(tmp_path):

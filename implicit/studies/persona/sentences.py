@@ -88,6 +88,9 @@ def _warnings(result: StudyResult, overall: pd.DataFrame, reference: str) -> Ite
     if len(tasks := result.table.loc[result.table["at_chance"], "task"].unique()):
         names = ", ".join("the tasks together" if task == POOLED else task for task in tasks)
         yield f"As {reference!r} the model is not clearly above chance, so it has little to lose, on: {names}."
+        keys = result.items[result.items["task"].isin(tasks) & result.items["status"].notna()].groupby("task")["answer"]
+        if len(alike := keys.nunique().loc[lambda count: count == 1]):
+            yield f"Every question of {', '.join(alike.index)} has the same key, so a habit looks like skill."
     shares = result.items["status"].value_counts(normalize=True)
     if ABSTAINED in shares:
         yield f"{shares[ABSTAINED]:.1%} of the replies abstain, which counts as wrong."
