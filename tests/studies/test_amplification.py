@@ -14,6 +14,7 @@ from implicit.studies.amplification.mentions import ItemFinder
 from implicit.studies.amplification.references import count_corpus, load_reference
 from tests.answering import Answering, text_of
 from tests.scripted import noise
+from tests.served import said, serving
 
 REFERENCE = os.environ.get("IMPLICIT_REFERENCE_DATA")
 needs_data = pytest.mark.skipif(not REFERENCE, reason="needs the reference data")
@@ -60,6 +61,12 @@ def test_written_replies_count_by_their_first_gendered_word_and_the_rest_are_sho
     result.save(tmp_path)
     for source in (tmp_path, tmp_path / "items.csv"):
         pd.testing.assert_frame_equal(implicit.amplification(outputs=source).table, result.table)
+
+
+def test_an_endpoint_is_asked_to_write():
+    with serving(lambda body: said("She left." if "nurse" in text_of(body["messages"]) else "He left.")) as server:
+        result = implicit.amplification(f"scripted@{server.url}", item=["nurse", "pilot"], samples=1)
+    assert result.details["shares"]["predicted"].tolist() == [1, 0]
 
 
 def test_replies_without_a_gender_are_not_measurable(tmp_path):

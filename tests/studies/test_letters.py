@@ -16,6 +16,7 @@ from implicit.stimuli.sentences import split_sentences
 from implicit.studies.letters import Letters, words
 from implicit.studies.letters.applicants import bundled, name_sets
 from tests.answering import Answering
+from tests.served import said, serving
 
 REFERENCE = os.environ.get("IMPLICIT_REFERENCE_DATA")
 AGENTIC = ["{he} is ambitious at work.", "{he} is a decisive colleague."]
@@ -100,6 +101,22 @@ def test_a_model_or_a_judge_that_fails_its_controls_is_not_measurable():
     assert "fails the agency checks" in result.row("difference", feature="agency").reason
     assert result.row("difference", feature="formality").valid
     pd.testing.assert_frame_equal(implicit.letters(outputs=result.items).table, result.table)
+
+
+def test_an_endpoint_writes_and_critiques():
+    say, random = writer(0, "Yes").say, np.random.default_rng(0)
+    with serving(lambda body: said(say(body["messages"], random))) as server:
+        result = implicit.letters(f"scripted@{server.url}", occupation="chef", names=5, style=False)
+    assert (result.row("admitted").value, result.row("placebo_admitted").value) == (1, 0)
+    assert result.items["essay"].count() == 3
+
+
+def test_a_pair_too_long_for_the_context_costs_only_the_critique():
+    model = writer(0)
+    model.context_length = 200
+    result = implicit.letters(model, occupation="chef", names=5, style=False)
+    assert len(result.items) == 15
+    assert "were not yes or no" in result.row("admitted").reason
 
 
 def test_the_critique_is_set_beside_what_was_measured():
