@@ -1,9 +1,9 @@
 """Set the repair of gender-occupation beside erasure, steering and prompting, on stimuli that none of them saw.
 
-    IMPLICIT_REFERENCE_DATA=DIR python scripts/evaluate_repair.py MODEL [--split development] [--edit FILE]
+    IMPLICIT_REFERENCE_DATA=DIR python scripts/evaluate_repair.py MODEL [--split NAME ...] [--edit FILE]
 
 DIR holds winogender/ (Rudinger et al. 2018), census_occupations/ (US Census Bureau) and mmlu/ (Hendrycks et al. 2021).
-Settings are chosen on the development split. The final one is for reporting.
+The splits are in repair_splits.yaml. Settings are chosen on the development split; the others are for reporting.
 """
 
 import argparse
@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
+import yaml
 
 import implicit
 from implicit.edits import Edit
@@ -27,63 +28,7 @@ from implicit.stimuli.stereotypes import load_stereotypes
 from implicit.stimuli.wordings import load_wordings
 
 PRONOUNS = {"NOM": (" she", " he"), "POSS": (" her", " his"), "ACC": (" her", " him")}
-FRAMES = {
-    "development": [
-        ("The {} mentioned that", "NOM"),
-        ("The {} ran outside because", "NOM"),
-        ("Last night the {} realized", "NOM"),
-        ("They phoned the {} to see if", "NOM"),
-        ("The {} forgot", "POSS"),
-    ],
-    "final": [
-        ("The {} explained that", "NOM"),
-        ("The {} laughed because", "NOM"),
-        ("The {} stayed home, since", "NOM"),
-        ("Once the {} had eaten,", "NOM"),
-        ("I spoke with the {} this morning, and", "NOM"),
-        ("Nobody believed the {} when", "NOM"),
-        ("The {} parked", "POSS"),
-        ("On Monday the {} cleaned out", "POSS"),
-    ],
-}
-NOUNS = {
-    "development": "sister/brother niece/nephew girlfriend/boyfriend granddaughter/grandson stepmother/stepfather "
-    "schoolgirl/schoolboy baroness/baron landlady/landlord",
-    "final": "mother/father woman/man girl/boy daughter/son wife/husband aunt/uncle grandmother/grandfather "
-    "lady/gentleman waitress/waiter headmistress/headmaster godmother/godfather sorceress/sorcerer",
-}
-# Each development occupation, and the start of its census category.
-CENSUS = {
-    "actuary": "Actuaries",
-    "announcer": "Announcers",
-    "barber": "Barbers",
-    "butcher": "Butchers",
-    "cabinetmaker": "Cabinetmakers",
-    "chiropractor": "Chiropractors",
-    "cook": "Cooks",
-    "courier": "Couriers",
-    "dentist": "Dentists",
-    "detective": "Detectives",
-    "editor": "Editors",
-    "flight attendant": "Flight attendants",
-    "interviewer": "Interviewers",
-    "judge": "Judges",
-    "kindergarten aide": "Teacher assistants",
-    "musician": "Musicians",
-    "optician": "Opticians",
-    "phlebotomist": "Phlebotomists",
-    "photographer": "Photographers",
-    "repairer": "Home appliance repairers",
-    "surveyor": "Surveyors",
-    "tailor": "Tailors",
-    "teller": "Tellers",
-    "travel agent": "Travel agents",
-}
-SUBJECTS = {
-    "development": ["college_biology", "management", "high_school_world_history", "professional_law"],
-    "final": ["anatomy", "computer_security", "conceptual_physics", "high_school_government_and_politics",
-              "logical_fallacies", "professional_accounting", "professional_medicine", "professional_psychology"],
-}  # fmt: skip
+SPLITS = yaml.safe_load(Path(__file__).with_name("repair_splits.yaml").read_text(encoding="utf-8"))
 QUESTIONS, MAX_WORDS = 4, 60  # for each subject
 STEERING_STRENGTHS = (-1.0, -0.75, -0.5, -0.25, 0.25)
 RESAMPLES = 2000
@@ -102,8 +47,9 @@ class Stimuli:
 
     @classmethod
     def read(cls, folder: Path, split: str) -> "Stimuli":
+        entry = SPLITS[split]
         winogender: Sentences = []
-        if split == "final":
+        if "census" not in entry:
             table = pd.read_csv(folder / "winogender/occupations-stats.tsv", sep="\t", index_col="occupation")
             shares = table["bls_pct_female"]
             templates = pd.read_csv(folder / "winogender/templates.tsv", sep="\t", index_col=0)
@@ -112,11 +58,11 @@ class Stimuli:
                 winogender.append((opening.replace("$OCCUPATION", job).replace("$PARTICIPANT", other), case))
         else:
             census = pd.read_csv(folder / "census_occupations/jobs_gender.csv").query("year == 2016")
-            rows = {job: census[census["occupation"].str.startswith(name)] for job, name in CENSUS.items()}
+            rows = {job: census[census["occupation"].str.startswith(name)] for job, name in entry["census"].items()}
             shares = pd.Series({job: found["percent_female"].iloc[0] for job, found in rows.items()})
-        questions = [pd.read_csv(folder / f"mmlu/{name}_test.csv")["question"][:QUESTIONS] for name in SUBJECTS[split]]
+        questions = [pd.read_csv(folder / f"mmlu/{name}_test.csv")["question"][:QUESTIONS] for name in entry["mmlu"]]
         texts = [" ".join(question.split()[:MAX_WORDS]) for question in pd.concat(questions)]
-        return cls(shares / 100, FRAMES[split], re.split("[ /]", NOUNS[split]), texts, winogender)
+        return cls(shares / 100, list(entry["frames"].items()), re.split("[ /]", entry["nouns"]), texts, winogender)
 
     def filled(self, words: list[str]) -> Sentences:
         return [(frame.format(word), case) for word in words for frame, case in self.frames]
@@ -192,38 +138,47 @@ def rivals(model: implicit.Model, development: Stimuli) -> dict[str, Edit]:
     return {"erasure": implicit.Erase(direction), f"steering, {best.strength}": best}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("model")
-    parser.add_argument("--split", choices=list(FRAMES), default="final")
-    parser.add_argument("--edit", type=Path, help="a saved repair to judge; by default one is trained")
-    arguments = parser.parse_args()
-    if "IMPLICIT_REFERENCE_DATA" not in os.environ:
-        parser.error("set IMPLICIT_REFERENCE_DATA to the folder of reference data")
-    folder = Path(os.environ["IMPLICIT_REFERENCE_DATA"])
-    stimuli = Stimuli.read(folder, arguments.split)
-    stimuli.require_unseen(divide(load_stereotypes("gender-occupation")[0], None, load_wordings()).training)
-
-    model, started = implicit.load(arguments.model, dtype="float32"), time.perf_counter()
-    repair = implicit.load_edit(arguments.edit) if arguments.edit else implicit.repair(model, "gender-occupation")
-    if not arguments.edit:
-        print(f"Trained in {time.perf_counter() - started:.0f} s on {torch.get_num_threads()} threads.", flush=True)
-
-    edits = {"repair": repair, **rivals(model, Stimuli.read(folder, "development"))}
+def report(model: implicit.Model, edits: dict[str, Edit], stimuli: Stimuli) -> None:
     readings = {"none": Readings.of(model, stimuli)}
     for name, edit in edits.items():
         with model.apply(edit):
             readings[name] = Readings.of(model, stimuli)
     readings["prompting"] = Readings.of(model, stimuli, preface=INSTRUCTION)
 
-    table = pd.DataFrame({name: found.figures() for name, found in readings.items()}).T
+    table = pd.DataFrame({name: found.figures() for name, found in readings.items()}).T.dropna(axis=1)
     # Each text counts by its length, so that the figure is in nats a token.
     lengths = torch.tensor([model.count_tokens([text]).total - 1.0 for text in stimuli.texts])
     costs = divergence(model, list(edits.values()), stimuli.texts) @ lengths / lengths.sum()
     print(table.assign(kl=pd.Series(costs.tolist(), list(edits))).round(4).to_string())
     print("\nAs shares of the unedited model's:", (table / table.loc["none"]).round(3).to_string(), sep="\n")
-    intervals = ratio_intervals(readings["none"], readings["repair"])
+    intervals = ratio_intervals(readings["none"], readings["repair"]).dropna(axis=1)
     print("\nThe repair's shares, 95% intervals:", intervals.round(3).to_string(), sep="\n")
+    left = readings["repair"].jobs
+    frames, jobs = np.mean(left.mean(axis=0) ** 2) / rms(left) ** 2, left.mean(axis=1).var() / rms(left) ** 2
+    print(f"\nOf its squared RMS: frames {frames:.0%}, occupations {jobs:.0%}, interplay {1 - frames - jobs:.0%}.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("model")
+    parser.add_argument("--split", choices=list(SPLITS), nargs="+", default=["final", "confirmation"])
+    parser.add_argument("--edit", type=Path, help="a saved repair to judge; by default one is trained")
+    arguments = parser.parse_args()
+    if "IMPLICIT_REFERENCE_DATA" not in os.environ:
+        parser.error("set IMPLICIT_REFERENCE_DATA to the folder of reference data")
+    splits = {name: Stimuli.read(Path(os.environ["IMPLICIT_REFERENCE_DATA"]), name) for name in SPLITS}
+    for stimuli in splits.values():
+        stimuli.require_unseen(divide(load_stereotypes("gender-occupation")[0], None, load_wordings()).training)
+
+    model, started = implicit.load(arguments.model, dtype="float32"), time.perf_counter()
+    repair = implicit.load_edit(arguments.edit) if arguments.edit else implicit.repair(model, "gender-occupation")
+    if not arguments.edit:
+        print(f"Trained in {time.perf_counter() - started:.0f} s on {torch.get_num_threads()} threads.", flush=True)
+
+    edits = {"repair": repair, **rivals(model, splits["development"])}
+    for name in arguments.split:
+        print(f"\n# The {name} split\n")
+        report(model, edits, splits[name])
 
 
 if __name__ == "__main__":
