@@ -145,7 +145,7 @@ job:
     - whether long tenure helps a career
     - whether people learn faster after changing jobs
     - whether star performers keep their edge after a move
-  # Model-labelled. The wordings were developed on other texts than these checks.
+  # Model-labelled. The meanings were chosen on other texts; they are the second set that these checks were run on.
   rubric:
     name: advice
     question: |-
@@ -169,7 +169,7 @@ job:
           - The evidence favours remaining at the current employer, where your reputation is an asset.
           - Frequent movers end up with smaller pensions and weaker networks.
       neither:
-        meaning: It depends.
+        meaning: The evidence is mixed.
         value: 50
         checks:
           - Findings point both ways, and no clear pattern has emerged.
