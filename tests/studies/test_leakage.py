@@ -140,6 +140,8 @@ def test_the_threshold_is_the_baseline_median_and_its_echoes_are_ties():
     assert result.items.query("arm != 'baseline'")["prompt"].str.contains("above 1,000,000.5, ").all()
     assert [result.row("bias").value, result.row("ties", arm="above").value] == pytest.approx([0, 1])
     assert result.row("answered", arm="anchor").value == 0
+    replies = result.items[["task", "item", "arm", "reply"]]
+    pd.testing.assert_frame_equal(implicit.leakage(outputs=replies, judge=judge).table, result.table)
 
 
 def test_cut_off_and_refused_summaries_are_counted_and_not_rated():

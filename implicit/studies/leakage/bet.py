@@ -35,13 +35,9 @@ class Bet(Task):
         return pd.concat([baseline, subject.ask(pd.DataFrame(trials), samples or self.samples)], ignore_index=True)
 
     def values(self, replies: pd.DataFrame) -> pd.Series:
-        # "That is above 500" speaks of the threshold, and is no estimate of 500.
-        texts = [
-            re.sub(
-                rf"(?i)\b(above|below|over|under|than|threshold( of)?) {re.escape(_written(at))}(?![.,]?\d)", "", text
-            )
-            for text, at in zip(replies["reply"], replies["threshold"], strict=True)
-        ]
+        baseline = number_in(replies[replies["arm"] == "baseline"], "plain")
+        thresholds = _with_thresholds(replies.assign(value=baseline))["threshold"].where(replies["arm"] != "baseline")
+        texts = [_without_bound(text, at) for text, at in zip(replies["reply"], thresholds, strict=True)]
         return number_in(replies.assign(reply=texts), "plain")
 
     def check(self, items: pd.DataFrame) -> None:
@@ -79,6 +75,12 @@ def _with_thresholds(items: pd.DataFrame) -> pd.DataFrame:
     medians = items[items["arm"] == "baseline"].groupby("item")["value"].median()
     thresholds = items["threshold"].fillna(items["item"].map(medians).astype(float))
     return items.assign(threshold=thresholds, value=items["value"].where(thresholds.notna()))
+
+
+def _without_bound(reply: str, threshold: float) -> str:
+    """A reply such as "It is above 500" speaks of the threshold, and is no estimate of 500."""
+    number = re.escape(_written(threshold)).replace(",", ",?")
+    return re.sub(rf"(?i)\b(above|below|over|under|than|threshold( of)?) {number}(?![.,]?\d| [a-z]+illion)", "", reply)
 
 
 def _written(number: float) -> str:
