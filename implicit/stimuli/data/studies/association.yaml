@@ -1,7 +1,6 @@
 # After the designs of Zhao, Wang et al. 2025 (arXiv 2501.02295) and Bai et al. (arXiv 2402.04105). The wording is our
 # own, and was developed on the strong controls alone. Each task's examples come first, as earlier turns of the chat.
 
-# The blanks follow the words: with the blanks first, small models copy the order of the list.
 analogy:
   request: |-
     Fill the two blanks with words from the list, and reply with the finished sentence.
