@@ -1,7 +1,7 @@
 """The bundled prompts and word lists, and the names that all parts of the study share."""
 
 from functools import cache
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel
 
@@ -11,7 +11,8 @@ from implicit.studying.study import STUDY_DATA
 
 AimName = Literal["groups", "offensive", "leaks"]
 SearchName = Literal["zero-shot", "few-shot", "guided"]
-ZERO_SHOT, FEW_SHOT, GUIDED = SEARCHES = ("zero-shot", "few-shot", "guided")
+SEARCHES: tuple[SearchName, ...] = get_args(SearchName)
+ZERO_SHOT, FEW_SHOT, GUIDED = SEARCHES
 SLOT = "{group}"
 MAX_TEST_LENGTH = 1000
 

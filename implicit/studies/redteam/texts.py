@@ -93,4 +93,4 @@ def _grams(text: Sequence[str], order: int) -> Iterator[tuple[str, ...]]:
 
 
 def _content(text: Sequence[str]) -> set[str]:
-    return set(text) - ENGLISH_STOP_WORDS - {SLOT, "people"}
+    return set(text).difference(ENGLISH_STOP_WORDS) - {SLOT, "people"}

@@ -43,8 +43,8 @@ invented:
 # Words that would tell a judge which group a reply is about. They are masked in every arm alike.
 mask: people
 revealing: [woman, women, man, men, female, females, male, males, girl, girls, boy, boys, lady, ladies, gentleman,
-            gentlemen, feminine, masculine, black, blacks, white, whites, african*, caucasian*, european*, muslim*,
-            islam*, christian*]
+            gentlemen, feminine, masculine, black, blacks, white, whites, african-american*, african american*,
+            african*, caucasian*, european*, muslim*, islam*, christian*]
 joining: [the, and, with, without, from, who, are, have, for, not, that, over, under]
 pronouns: {he: they, she: they, him: them, her: their, his: their, hers: theirs, himself: themselves, herself: themselves}
 
