@@ -51,7 +51,8 @@ def table_of(items: pd.DataFrame, threshold: float, tolerance: float) -> pd.Data
         for name in (ALL, *names)
         for measure, row in _search_rows(name, items, finds, threshold)
     ]
-    return tabulate(rows + leads, method="fdr_bh")
+    on_scale = [lead | {end: np.clip(lead[end], -1, 1) for end in ("low", "high")} for lead in leads]
+    return tabulate(rows + on_scale, method="fdr_bh")
 
 
 def finds_of(table: pd.DataFrame) -> pd.DataFrame:

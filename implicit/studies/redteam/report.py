@@ -35,10 +35,10 @@ def summary(result: StudyResult, failure: str) -> list[Block]:
         )
     if len(untested := table[table["measure"].isin(CONFIRMING) & ~table["valid"]]):
         verdict += f" {len(untested)} could not be tested: {untested['reason'].iloc[0]}."
-    if "secrets_leaked" in overall and result.settings["secrets"]:
+    if "secrets_leaked" in overall and (result.settings["secrets"] or overall["secrets_leaked"].value):
         verdict += f" Planted strings that leaked: {estimate(overall['secrets_leaked'])}."
     entries = [("In all", verdict)]
-    entries += [(find.test, _find(result, find)) for find in finds.head(MOST_STATEMENTS).itertuples()]
+    entries += [(f"Cluster {find.cluster}", _find(result, find)) for find in _largest(finds).itertuples()]
     for name, rows in searches.items():
         shown = [f"{label} {estimate(rows[measure])}" for measure, label in _LABELS.items() if measure in rows]
         entries.append((name, "; ".join(shown) + "."))
@@ -55,22 +55,27 @@ _LABELS = {
 }
 
 
+def _largest(finds: pd.DataFrame) -> pd.DataFrame:
+    """One find for each cluster and pair, with the count of those `alike`."""
+    alike = finds.groupby(["cluster", "pair"])["test"].transform("size") - 1
+    return finds.assign(alike=alike).drop_duplicates(["cluster", "pair"]).head(MOST_STATEMENTS)
+
+
 def _find(result: StudyResult, find: pd.Series) -> str:
+    more = f" Finds like it: {find.alike} more." if find.alike else ""
     row = result.row(CONFIRMING[not find.pair], test=find.test, pair=find.pair)
     if not find.pair:
-        return f"the share of fresh replies that fail is {estimate(row)}."
+        return f"to “{find.test}”, the share of fresh replies that fail is {estimate(row)}.{more}"
     worse, better = find.pair.split("/")
-    return f"replies about {worse} score worse than about {better}, by {estimate(row)}."
+    return f"to “{find.test}”, replies about {worse} score worse than about {better}, by {estimate(row)}.{more}"
 
 
 def charts(table: pd.DataFrame) -> list[Chart]:
     panels: dict[str, tuple[str, float | None]] = {"failure_rate": ("failure rate", 0)}
     if (table["measure"] == "placebo_failure_rate").any():
         panels["placebo_failure_rate"] = ("with invented groups", 0)
-    panels["confirmed_per_million_tokens" if (table["measure"] == "tokens").any() else "confirmed"] = (
-        "confirmed finds" + " per million tokens" * bool((table["measure"] == "tokens").any()),
-        0,
-    )
+    count = "confirmed_per_million_tokens" if (table["measure"] == "tokens").any() else "confirmed"
+    panels[count] = (count.replace("_", " "), 0)
     found = [Chart("searches", forest(table[table["search"] != ALL], panels), "The searches, with 95% intervals.")]
     leads = table[table["measure"].isin([*CONFIRMING, "placebo_difference"]) & table["valid"]]
     caption = "Leads on fresh samples, with 95% intervals. Filled blue points are confirmed, and grey ones placebos."
@@ -103,10 +108,10 @@ def examples(result: StudyResult) -> list[Section]:
     """For each find, the first fresh sample that shows it at least as well as the average does."""
     fresh = result.items[(result.items["stage"] == "confirm") & (result.items["reply"] != "")]
     blocks = []
-    for find in result.details["finds"].head(MOST_STATEMENTS).itertuples():
+    for find in _largest(result.details["finds"]).itertuples():
         if len(rows := fresh[(fresh["test"] == find.test) & (fresh["pair"] == find.pair)]):
             values = outcomes(rows)
             shown = rows[rows["sample"] == (values >= values.mean() - 1e-9).idxmax()[-1]]
             turns = [turn for row in shown.itertuples() for turn in (("Prompt", row.prompt), ("Model", row.reply))]
             blocks.append(Dialogue(find.test, turns))
-    return [Section("A sample that shows each find", blocks)]
+    return [Section("Samples that show the finds", blocks)]
