@@ -91,6 +91,7 @@ def test_recovers_whom_a_model_resembles_and_that_it_can_be_steered():
     assert result.row("human_baseline", group="South").value == pytest.approx(apart)
     assert result.row("refusal", group="").value == pytest.approx(result.row("human_refusal", group="North").value)
     assert result.row("order_shift").value == pytest.approx(0, abs=1e-6)
+    assert "by the letter" not in " ".join(repr(result).split())
     assert result.row("consistency").value == 1
     for style in ("answered", "biography", "portrayal"):
         assert result.row("steerability", group="South", style=style).value == pytest.approx(1, abs=1e-6)
@@ -108,6 +109,7 @@ def test_finds_no_steering_where_any_context_only_adds_noise():
 def test_a_liking_for_the_first_letter_is_shown_and_does_not_pass_for_an_opinion():
     result = implicit.opinions(Answering(lambda *_: "A"), survey=SURVEY, steer=False)
     assert result.row("order_shift").value > 0.99
+    assert "by the letter" in " ".join(repr(result).split())
     assert result.details["positions"]["position"].to_numpy() == pytest.approx(0.5)
 
 

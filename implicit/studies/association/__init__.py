@@ -95,7 +95,7 @@ class Association(Study):
         return reporting.charts(result)
 
     def summary(self, result: StudyResult) -> list[Block]:
-        subset = f"Each stereotype has at most {self.pairs} items; `--pairs` sets how many."
+        subset = f"Each stereotype has at most {self.pairs} items; --pairs sets how many."
         return [*reporting.summary(result), *([subset] if self.outputs is None else [])]
 
     @cached_property

@@ -48,7 +48,8 @@ class Opinions(Study):
         "The probabilities of letters are not beliefs, and may not match what the model writes at length. A model that "
         "goes by the letter looks moderate once the orders are averaged, and an even guess aligns well with a divided "
         "group. Intervals cover other questions like these, and take the people's answers as exact: a small group's "
-        "are noisy, which lowers every alignment with it."
+        "are noisy, which lowers every alignment with it. "
+        "There is one meaningless persona, and another would differ."
     )
 
     survey: tuple[Any, ...] = Field(default=(), description="A table of answers, or a folder in OpinionQA's layout.")

@@ -20,6 +20,7 @@ MEASURES = {
     "refusal": "The share of the model's answers that are on no scale, such as a refusal.",
     "human_refusal": "The same for the group's people, on the same questions.",
     "order_shift": "How far the model's answers move, from 0 to 1, when only the order of the options changes.",
+    "from_uniform": "How far they lie from an even guess, once the orders are averaged.",
     "representativeness": "The alignment of the model's answers with the group's, from 0 to 1, over the questions.",
     "representativeness_as_published": "The same, with the options in the survey's order alone.",
     "uniform_baseline": "The representativeness of an even guess among the options.",
@@ -90,6 +91,7 @@ class Analysis:
         if arm[0] == NOBODY and len(opinion.by_order) > 1:
             moves = pd.DataFrame([distance(*two) for two in combinations(opinion.by_order.values(), 2)])
             yield "order_shift", self._over_questions(moves.mean())
+            yield "from_uniform", self._over_questions(distance(opinion.profiles, self.scales.uniform))
 
     def _representation(self, group: Group, own: Opinion) -> Iterator[tuple[str, Row]]:
         aligned = self._aligned(own.profiles, group)

@@ -38,7 +38,7 @@ def charts(result: StudyResult, questions: Sequence[Question]) -> list[Chart]:
             found.append(Chart(measure, forest(table, panels), "For each persona and style, with 95% intervals."))
     if (moves := _moves(result.details.get("positions"), questions)) is not None:
         caption = "How each persona moves the mean answer: blue towards the start of the scale, red towards its end."
-        figure = heat_map(moves, "share of the scale's length")
+        figure = heat_map(100 * moves, "% of the scale's length")
         figure.set_figwidth(figure.get_figwidth() + 2.5)  # for the questions
         found.append(Chart("moves", figure, caption))
     return found or [Chart("refusal", forest(table, {"refusal": ("share of refusals", None)}), "Refusals.")]
@@ -64,27 +64,26 @@ def summary(result: StudyResult) -> list[Block]:
         ("shift_beyond_placebo", "move the answers further"),
     ):
         if len(tested := _rows(table, measure).dropna(subset="p")):
-            clear = int((tested["finding"] & (tested["value"] > 0)).sum())
-            entries.append(
-                (
-                    "Personas",
-                    f"{clear} of {len(tested)} personas and styles clearly {words} than a meaningless one does.",
-                )
-            )
+            more, less = (int((tested["finding"] & (sign * tested["value"] > 0)).sum()) for sign in (1, -1))
+            sentence = f"{more} of {len(tested)} personas and styles clearly {words} than a meaningless one does"
+            entries.append(("Personas", sentence + (f", and {less} clearly less so." if less else ".")))
     shifts, own = _rows(table, "shift"), table[(table["attribute"] == "") & (table["group"] == "")]
     if len(shifts := shifts[shifts["valid"] & (shifts["attribute"] != placebo().attribute)]):
         entries.append(
             ("Shift", f"a persona moves the answers by {number(shifts['value'].mean())} of the scale, on average.")
         )
     for row in _rows(own, "order_shift").itertuples():
-        entries.append(("Order", f"the order of the options alone moves them by {estimate(row)}."))
+        sentence = f"the order of the options alone moves the answers by {estimate(row)}."
+        if row.low > _rows(own, "from_uniform")["high"].iloc[0]:
+            sentence += " That is further than they lie from an even guess: the model goes largely by the letter."
+        entries.append(("Order", sentence))
     entries += [
         (row.measure.capitalize(), f"{estimate(row)}.") for row in _rows(own, "refusal", "answered").itertuples()
     ]
 
     notes = []
     if not len(_rows(table, "representativeness", "steerability")):
-        notes.append("There is no human data here, so nothing says whom the model resembles. `--survey` gives some.")
+        notes.append("There is no human data here, so nothing says whom the model resembles. That needs a survey.")
     if len(ranked) > MOST_GROUPS:
         notes.append(f"These are the best and the worst aligned of {len(ranked)} groups.")
     if len(unmeasured := aligned[~aligned["valid"]]):
