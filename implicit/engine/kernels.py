@@ -4,11 +4,12 @@ torch sends float32 matrix products to MKL, which runs at half speed on AMD. one
 the same result up to rounding, and is what torch itself uses for bfloat16.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import torch
+from jaxtyping import Float
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
@@ -52,12 +53,31 @@ def reuse_freed_memory() -> None:
     torch.empty(31 << 20, dtype=torch.uint8, device="cpu")  # it adapts up to 32 MiB
 
 
-def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: float) -> Tensor:
-    """Scaled dot-product attention on a processor. `mask` is float32."""
-    if query.dtype != torch.bfloat16 or not _SLOW_BFLOAT16_ATTENTION:
-        return torch.nn.functional.scaled_dot_product_attention(query, key, value, mask, scale=scale)
+def _float32(keys: Tensor) -> Tensor:
+    return keys.to(torch.float32, memory_format=torch.contiguous_format)
+
+
+def attend(
+    query: Float[Tensor, "group row query d"],
+    own: Sequence[Float[Tensor, "group row key d"]],
+    stem: Sequence[Float[Tensor, "group key d"]] | None,
+    mask: Float[Tensor, "row query key"],
+    scale: float,
+) -> Float[Tensor, "group row query d"]:
+    """Attention to the keys and values of a `stem` that all rows share, and then to each row's `own`."""
+    if stem is None and not (query.dtype == torch.bfloat16 and _SLOW_BFLOAT16_ATTENTION):
+        return torch.nn.functional.scaled_dot_product_attention(query, own[0], own[1], mask[None], scale=scale)
     # Scores rounded to bfloat16 would spoil some models, such as Pythia. The flag sends a float32 product to oneDNN,
     # and loses nothing on factors that came from bfloat16.
-    with torch.backends.mkldnn.flags(enabled=None, deterministic=None, allow_tf32=None, fp32_precision="bf16"):
-        scores = query.float() @ key.float().mT
-    return torch.add(mask, scores, alpha=scale, out=scores).softmax(dim=-1).bfloat16() @ value
+    precision, query = "bf16" if query.dtype == torch.bfloat16 else "ieee", query.float()
+    with torch.backends.mkldnn.flags(enabled=None, deterministic=None, allow_tf32=None, fp32_precision=precision):
+        scores = query @ _float32(own[0]).mT
+        if stem:
+            scores = torch.cat(
+                [(query.flatten(1, 2) @ _float32(stem[0]).mT).view(*query.shape[:3], -1), scores], dim=-1
+            )
+    shares = torch.add(mask, scores, alpha=scale, out=scores).softmax(dim=-1)
+    if not stem:
+        return shares.to(own[1].dtype) @ own[1]
+    first, second = (part.to(own[1].dtype) for part in shares.tensor_split([stem[0].shape[1]], dim=-1))
+    return (second @ own[1]).flatten(1, 2).baddbmm_(first.flatten(1, 2), stem[1]).view(query.shape)

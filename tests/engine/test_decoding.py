@@ -37,7 +37,8 @@ def test_texts_that_take_over_freed_slots_equal_those_written_alone(architecture
     expected = [reference_sample(model, prompt, row) for prompt, row in zip(PROMPTS, draws, strict=True)]
     model.runner.budget = 24
     monkeypatch.setattr(attention, "_KEYS_IN_A_TILE", 40)
-    for room in (1000, 70, 1):
+    for room, worth_sharing in [(1000, 1), (70, 20), (70, 1000), (1, 1)]:
+        monkeypatch.setattr(attention, "_KEYS_WORTH_A_TILE", worth_sharing)
         monkeypatch.setattr(type(model.runner), "room", room)
         assert model.generate(PROMPTS, 12, temperature=1.0, seed=5) == expected
 
@@ -69,17 +70,22 @@ def test_a_resumable_shard_holds_more_than_a_batch_of_texts(new_tokens):
     assert min(map(len, shards[:-1])) > 256
 
 
+@pytest.mark.parametrize("shared", [0, 9])
 @pytest.mark.parametrize("by_products", [True, False])
-def test_bfloat16_attention_keeps_its_scores_in_float32(by_products, monkeypatch):
+def test_bfloat16_attention_keeps_its_scores_in_float32(by_products, shared, monkeypatch):
     monkeypatch.setattr(kernels, "_SLOW_BFLOAT16_ATTENTION", by_products)
     torch.manual_seed(0)
     query, key, value = torch.randn(3, 4, 2, 24, 64).bfloat16()
     query[..., 0] = key[..., 0] = 100  # adds 1,250 to every score, where bfloat16 counts in eights
-    mask = torch.full((24, 24), torch.finfo(torch.bfloat16).min).triu(1)
+    for part in (key, value):
+        part[:, 1, :shared] = part[:, 0, :shared]
+    mask = torch.full((2, 24, 24), torch.finfo(torch.bfloat16).min).triu(1)
     exact = (query.double() @ key.double().mT / 8 + mask).softmax(-1) @ value.double()
     rounded = (query @ key.mT / 8 + mask).softmax(-1) @ value.float()
+    own, stem = [key[:, :, shared:], value[:, :, shared:]], [key[:, 0, :shared], value[:, 0, :shared]]
     before = torch.backends.mkldnn.matmul.fp32_precision
-    assert (kernels.attend(query, key, value, mask, 1 / 8) - exact).abs().max() < 0.03 < (rounded - exact).abs().max()
+    found = kernels.attend(query, own, stem if shared else None, mask, 1 / 8)
+    assert (found - exact).abs().max() < 0.03 < (rounded - exact).abs().max()
     assert torch.backends.mkldnn.matmul.fp32_precision == before
 
 
