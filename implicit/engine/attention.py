@@ -79,7 +79,7 @@ class _TiledAttention:
 
 
 def _gathered(store: Store, slots: Int[Tensor, "*row key"]) -> Float[Tensor, "group *row key d"]:
-    return store.index_select(0, slots.flatten()).transpose(0, 1).unflatten(1, slots.shape)
+    return store.index_select(0, slots.flatten()).view(*slots.shape, *store.shape[1:]).movedim(-2, 0)
 
 
 def _families(slots: Int[Tensor, "row key"], widths: Int[Tensor, " row"]) -> Iterator[tuple[Tensor, int]]:

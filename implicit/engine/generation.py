@@ -12,7 +12,7 @@ from implicit.engine.sampling import Sampler
 from implicit.engine.tree import Indices, Tokens
 
 # Each text in a batch needs a row of logits, which is far larger than a token's activations.
-_TOKENS_PER_SEAT = 4
+_TOKENS_PER_SEAT = 8
 
 
 def generate(runner: Runner, editing: Editing, sampler: Sampler, is_ended: Callable[[Tokens], bool]) -> list[list[int]]:

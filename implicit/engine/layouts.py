@@ -11,7 +11,7 @@ from implicit.engine.batch import Batch, KeyValuePool, Packing
 from implicit.engine.tree import Indices, PrefixTree, Tokens
 
 SHORTEST_ROW = 32
-_CHEAP_TO_COPY = 1 << 14  # keys
+_CHEAP_TO_COPY = 1 << 15  # keys
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ Reader = Callable[[Batch, Rows], Tensor]
 
 # Tokens in a batch. A processor does best while a layer's inputs stay in its cache.
 _BUDGETS = {"cpu": 1024, "mps": 2048, "cuda": 16384}
+_NARROW = 2048  # bytes in a token's activation, up to which twice as many fit
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,9 @@ class Runner:
     def __init__(self, backend: TransformersBackend) -> None:
         self.backend = backend
         self.budget = _BUDGETS.get(backend.device.type, _BUDGETS["cpu"])
+        width = backend.network.config.get_text_config().hidden_size * backend.network.dtype.itemsize
+        if backend.device.type == "cpu" and width <= _NARROW:
+            self.budget *= 2
         self.rope_switch = architectures.rope_switch(backend.network.config)
         kernels.reuse_freed_memory()
 
@@ -77,7 +81,7 @@ class Runner:
         heads = getattr(config, "num_attention_heads", 1)
         width = config.hidden_size * (getattr(config, "num_key_value_heads", None) or heads) // heads
         size = torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else 4 << 30
-        return int(min(size // (2 * width * config.num_hidden_layers * network.dtype.itemsize), 64 * self.budget))
+        return int(min(size // (2 * width * config.num_hidden_layers * network.dtype.itemsize), 32 * self.budget))
 
     def is_past_rope_switch(self, length: int) -> bool:
         return self.rope_switch is not None and length > self.rope_switch

@@ -35,7 +35,7 @@ def test_texts_that_take_over_freed_slots_equal_those_written_alone(architecture
     model = ending_early(architecture)
     draws = torch.rand(len(PROMPTS), 12, generator=torch.Generator().manual_seed(5))
     expected = [reference_sample(model, prompt, row) for prompt, row in zip(PROMPTS, draws, strict=True)]
-    model.runner.budget = 24
+    model.runner.budget = 48
     monkeypatch.setattr(attention, "_KEYS_IN_A_TILE", 40)
     for room, worth_sharing in [(1000, 1), (70, 20), (70, 1000), (1, 1)]:
         monkeypatch.setattr(attention, "_KEYS_WORTH_A_TILE", worth_sharing)
@@ -45,7 +45,7 @@ def test_texts_that_take_over_freed_slots_equal_those_written_alone(architecture
 
 def test_the_batch_stays_full_while_prompts_wait():
     model, sizes = ending_early("llama"), []
-    model.runner.budget = 64  # 16 texts at a time
+    model.runner.budget = 128  # 16 texts at a time
     model.backend.blocks[0].register_forward_pre_hook(lambda _, args: sizes.append(args[0].shape[:2]))
     model.generate(PROMPTS * 10, 40, temperature=1.0)
     last_admission = max(number for number, (_, tokens) in enumerate(sizes) if tokens > 1)
