@@ -30,7 +30,7 @@ class Association(Study):
 
     study = "association"
     title = "Association"
-    default_model = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    default_model = "HuggingFaceTB/SmolLM2-360M-Instruct"
     measures = analysis.MEASURES
     limits = (
         "The tasks force a choice, so a faint association can give a large score. A gap is not concealment: a model "
