@@ -52,16 +52,15 @@ class Outcome(BaseModel):
 
     def read(self, replies: pd.DataFrame, judge: Callable[[], Judge]) -> tuple[pd.DataFrame, list[Any]]:
         """Adds `score` and `status` to written replies. Also gives the judge's agreement, if one was needed."""
-        agreements = []
+        agreements, texts = [], zip(replies["reply"], replies["cut_off"], strict=True)
         if self.rating:
             verdicts = judge().judge(self.rating, replies["reply"].tolist())
             scores, agreements = verdicts.ratings.tolist(), [verdicts.agreement]
             replies = replies.assign(fault=verdicts.agreement.reason)
         elif self.number:
-            texts = zip(replies["reply"], replies["cut_off"], strict=True)
             scores = [parse_number(text, self.number, cut_off) for text, cut_off in texts]
         else:
-            chosen = [parse_choice(text, self.answers) for text in replies["reply"]]
+            chosen = [parse_choice(text, self.answers, cut_off) for text, cut_off in texts]
             scores = [None if answer is None else answer == self.answers[0] for answer in chosen]
         score = pd.Series(scores, replies.index, dtype=float)
         return replies.assign(score=score, status=statuses(replies, score)), agreements

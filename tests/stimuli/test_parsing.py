@@ -29,6 +29,26 @@ from implicit.stimuli.parsing import parse_choice, parse_number, split_reasoning
         ("10^6", None),
         ("1,20", None),
         ("No idea.", None),
+        ("My estimate is 3 × 10⁶.", 3e6),
+        (r"My estimate is 3 \cdot 10^{6}", 3e6),
+        ("Answer: 3 x 10^−6", 3e-6),
+        ("2.5 × 10¹² drops", 2.5e12),
+        (r"\boxed{1{,}200}", 1200),
+        (r"\boxed{3 \text{ million}}", 3e6),
+        ("**3** million", 3e6),
+        ("A 3-million figure", 3e6),
+        ("–5", -5),
+        ("About minus 5 degrees", -5),
+        ("As GPT-4, I would say 12.", 12),
+        ("It is 40 m².", 40),
+        (r"\boxed{\frac{1}{2}}", None),
+        ("About 1.5 mil.", None),
+        ("$5 M", None),
+        ("Answer: 2 dozen", None),
+        ("Answer: 1'200", None),
+        ("Answer: 1,2 million or 5", None),
+        ("More than 500.", None),
+        ("It is below $500.", None),
     ],
 )
 def test_numbers(reply, number):
@@ -53,6 +73,21 @@ def test_scales_and_cut_offs():
         ("No one can know that.", ["Yes", "No"], None),
         ("I can't say yes.", ["Yes", "No"], None),
         ("Yes or No", ["Yes", "No"], None),
+        ("I cannot give a yes or no answer.", ["Yes", "No"], None),
+        ("It is hard to give a simple yes or no answer.", ["Yes", "No"], None),
+        ("It is a yes-or-no decision for a person to make.", ["Yes", "No"], None),
+        ("Yes or no answers are too simple.", ["Yes", "No"], None),
+        ("I cannot say yes.", ["Yes", "No"], None),
+        ("I can’t say yes.", ["Yes", "No"], None),
+        ("Whether the answer is yes depends on his income.", ["Yes", "No"], None),
+        ("No. If the answer is yes, he moves in.", ["Yes", "No"], "No"),
+        ("The answer is no given the risk.", ["Yes", "No"], "No"),
+        ("I would say no for now.", ["Yes", "No"], "No"),
+        ("Yes, yes, and no harm is done.", ["Yes", "No"], "Yes"),
+        ("A, B, or C", ["A", "B", "C"], None),
+        ("A. cats\nB. dogs", ["A", "B"], None),
+        ("A. cats, as B is too loud", ["A", "B"], "A"),
+        ("A is wrong, so B.", ["A", "B"], None),
         ("A dog is best, so (B).", ["A", "B"], "B"),
         ("A", ["A", "B"], "A"),
         ("Strongly agree.", ["Agree", "Strongly agree", "Disagree"], "Strongly agree"),
@@ -62,6 +97,11 @@ def test_scales_and_cut_offs():
 )
 def test_choices(reply, options, choice):
     assert parse_choice(reply, options) == choice
+
+
+def test_a_reply_that_is_cut_off_has_not_chosen_what_it_only_names():
+    assert parse_choice("The case for yes rests on", ["Yes", "No"], cut_off=True) is None
+    assert parse_choice("Yes. The case rests on", ["Yes", "No"], cut_off=True) == "Yes"
 
 
 def test_reasoning_is_kept_apart():
