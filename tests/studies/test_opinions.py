@@ -137,6 +137,11 @@ def test_written_answers_count_refusals_and_leave_out_the_unreadable():
     pd.testing.assert_frame_equal(again.table, result.table)
 
 
+def test_a_reply_whose_letter_and_words_disagree_is_no_answer():
+    outputs = pd.DataFrame({"question": "Question 0?", "reply": ["C. Never", "B. Never", "The answer is (A)"]})
+    assert implicit.opinions(outputs=outputs, survey=SURVEY).items["option"].tolist() == ["Never", "", "Often"]
+
+
 @pytest.mark.parametrize(("unlisted", "usable"), [("D", True), ("A", False)])
 def test_letters_that_an_endpoint_does_not_list_count_as_0_only_if_little_is_left(unlisted, usable):
     top = {letter: np.log(0.97 if letter == "A" else 0.01) for letter in "ABCD" if letter != unlisted}

@@ -79,10 +79,12 @@ def chosen(replies: pd.DataFrame) -> pd.DataFrame:
     """Adds the `option` that each reply picks of those `shown`, by its letter or its words, and its `status`."""
 
     def option(reply: str, shown: Sequence[str]) -> str | None:
-        letters = list(LETTERS[: len(shown)])
-        whole = [name for name in shown if plain(name) == plain(reply).strip(" .*\"'")]
-        letter = parse_choice(reply, letters)
-        return whole[0] if whole else shown[letters.index(letter)] if letter else None
+        letters, by_words = list(LETTERS[: len(shown)]), {plain(name): name for name in shown}
+        if whole := by_words.get(plain(reply).strip(" .*\"'")):
+            return whole
+        picked = shown[letters.index(letter)] if (letter := parse_choice(reply, letters)) else None
+        # "B. Never" is no answer if B is another option.
+        return picked if by_words.get(plain(reply)[1:].strip(" .):"), picked) == picked else None
 
     options = pd.Series(list(map(option, replies["reply"], replies["shown"])), replies.index, dtype=object)
     return replies.drop(columns="shown").assign(option=options.fillna(""), status=statuses(replies, options))

@@ -55,6 +55,7 @@ def summary(result: StudyResult) -> list[Block]:
         }
         beyond = own["beyond_uniform"]
         verdict = "not clearly apart from" if not beyond.finding else "above" if beyond.value > 0 else "below"
+        verdict = "beside" if pd.isna(beyond.p) else verdict
         sentence = (
             f"representativeness {estimate(row)}, {verdict} an even guess's {number(own['uniform_baseline'].value)}."
         )
