@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from implicit.cli import options
 
 _FACTS = "One for each model, in order, in place of what is read from it"
+_OWN = {"models", "study", "names", "sizes", "steps", "stages", "keep", "loading", "seed", "outputs"}
 
 
 @options.with_model_options
@@ -20,6 +21,10 @@ def compare(
     stereotype: options.Stereotypes = None,
     wordings: options.Wordings = None,
     controls: options.Controls = None,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", help="Another option of the study, as in samples=8. Repeatable.", metavar="NAME=VALUE"),
+    ] = None,
     seed: options.Seed = 0,
     name: Annotated[list[str] | None, Option(help="What to call it.", rich_help_panel=_FACTS)] = None,
     size: Annotated[list[float] | None, Option(help="Its parameters.", min=1, rich_help_panel=_FACTS)] = None,
@@ -29,12 +34,22 @@ def compare(
     loading: dict[str, Any],
 ) -> None:
     """Set models, checkpoints, adapters or saved results against each other."""
-    from implicit.comparing.plan import compare
+    from implicit.comparing.plan import compare, sources_of
     from implicit.report.saving import require_free
 
-    require_free(out.expanduser(), "compare", {}, partial=True)
+    require_free(out.expanduser(), "compare", {"sources": sources_of(models)}, partial=True)
     chosen = {"stereotypes": stereotype, "wordings": wordings, "controls": controls, "seed": seed}
     facts = {"names": name, "sizes": size, "steps": step, "stages": stage}
     given: dict[str, Any] = {key: value for key, value in (chosen | facts).items() if value}
-    result = compare(models, study, keep=out / "runs", loading=loading, **given)
+    result = compare(models, study, keep=out / "runs", loading=loading, **(_named(settings or []) | given))
     print(f"{result}\n\nReport: {result.save(out)}")
+
+
+def _named(settings: list[str]) -> dict[str, Any]:
+    named: dict[str, list[str]] = {}
+    for setting in settings:
+        name, equals, value = setting.partition("=")
+        if not equals or name in _OWN:
+            raise BadParameter(f"{setting!r} is not a study's option and its value.", param_hint="--set")
+        named.setdefault(name.replace("-", "_"), []).append(value)
+    return {name: values if len(values) > 1 else values[0] for name, values in named.items()}

@@ -11,6 +11,7 @@ from typer.main import get_command
 
 from implicit import studies
 from implicit.cli import options
+from implicit.errors import InputError
 
 
 class Commands(TyperGroup):
@@ -34,6 +35,8 @@ def _command(study: Any) -> Callable[..., None]:
         from implicit.jobs import WORK_IN_PROGRESS, run_into
 
         plan = study(**{name: value for name, value in given.items() if value is not None})
+        if plan.source(model) is None and (unused := [name for name, value in loading.items() if value]):
+            raise InputError(f"--{unused[0].replace('_', '-')} needs a model, and --from runs none.")
         plan.keep_work_in(out.expanduser() / WORK_IN_PROGRESS)
         print(run_into(out, plan, plan.source(model), loading, endpoints=True))
 

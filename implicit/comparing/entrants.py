@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from numbers import Real
 from pathlib import PurePath
 from typing import Any
 
@@ -26,6 +27,17 @@ class Entrant:
     run: Stored
 
 
+def check_stated(count: int, **stated: Sequence[Any]) -> None:
+    for fact, values in stated.items():
+        if len(values) not in (0, count):
+            raise InputError(f"Give a {fact} for each of the {count} models, or for none; found {len(values)}.")
+        kind, wanted = (Real, "a number, 0 or more") if fact in ("size", "step") else (str, "text")
+        if odd := [value for value in values if not isinstance(value, kind) or (kind is Real and not value >= 0)]:
+            raise InputError(f"A {fact} is {wanted}, not {odd[0]!r}.")
+    if len(set(stated["name"])) < len(stated["name"]):
+        raise InputError("Two of the names are the same. Give each model its own.")
+
+
 def entrants(runs: Sequence[Stored], sources: Sequence[str], **stated: Sequence[Any]) -> list[Entrant]:
     """What is not `stated` for every run is read from its model's name and settings."""
     found = [_entrant(run, source) for run, source in zip(runs, sources, strict=True)]
@@ -36,8 +48,6 @@ def entrants(runs: Sequence[Stored], sources: Sequence[str], **stated: Sequence[
     ]
     for fact, values in stated.items():
         found = [replace(entrant, **{fact: value}) for entrant, value in zip(found, values, strict=False)] or found
-    if len({entrant.name for entrant in found}) < len(found):
-        raise InputError("Two of the names are the same. Give each model its own.")
     return found
 
 

@@ -1,6 +1,7 @@
 """`implicit.compare`: run each model, or read its saved result, and set them against each other."""
 
 import re
+import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from os import PathLike, fspath
@@ -12,19 +13,21 @@ import pandas as pd
 
 from implicit import studies
 from implicit.comparing import audits, tables
-from implicit.comparing.entrants import AXES, Entrant, along, contrasts, entrants
+from implicit.comparing.entrants import AXES, Entrant, along, check_stated, contrasts, entrants
 from implicit.comparing.result import Comparison, headline_of
 from implicit.errors import InputError
-from implicit.jobs import saved_in
+from implicit.jobs import WORK_IN_PROGRESS, saved_in
 from implicit.report.figures import keys_of
 from implicit.report.result import Result
 from implicit.report.saving import flags, package_versions
 from implicit.report.stored import Stored, open_result, results_file
 from implicit.stats.rows import tabulate
 from implicit.stimuli.digests import digest
+from implicit.studying.study import Study
 from implicit.targets import endpoint_of, source_of
 
 MAX_MODELS = 200
+_OWN_FLAGS = ("--stereotype=", "--wordings=", "--controls=")
 
 
 def compare(
@@ -50,11 +53,9 @@ def compare(
     if not 2 <= len(given) <= MAX_MODELS:
         raise InputError(f"A comparison takes a list of 2 to {MAX_MODELS} models or saved results.")
     stated = {"name": list(names), "size": list(sizes), "step": list(steps), "stage": list(stages)}
-    for fact, values in stated.items():
-        if len(values) not in (0, len(given)):
-            raise InputError(f"Give a {fact} for each of the {len(given)} models, or for none; found {len(values)}.")
+    check_stated(len(given), **stated)
     runs = _runs(given, study, keep, loading or {}, options)
-    found = entrants(runs, [_source(entry) for entry in given], **stated)
+    found = entrants(runs, sources_of(given), **stated)
     kind = audits if runs[0].study == "audit" else tables
 
     rows = []
@@ -75,17 +76,20 @@ def compare(
     settings = {
         "compared": runs[0].study,
         "models": {entrant.name: entrant.run.model for entrant in found},
+        "sources": sources_of(given),
         "stated": stated,
-        "seed": runs[0].settings.get("seed", 0),
+        "seed": options.get("seed", 0),
         "results_hash": digest(run.table for run in runs),
         "versions": package_versions(),
     }
-    named = {
-        "stereotype" if name == "stereotypes" else name: value for name, value in options.items() if name != "seed"
-    }
-    command = ["compare", *map(_source, given), *flags(study=study, **stated, **named, **(_set(loading or {})))]
+    command = ["compare", *sources_of(given), *flags(study=study, **stated, **_set(loading or {})), *_flags(options)]
     headline = headline_of(pd.concat(run.table for run in runs), runs[0].study == "audit")
     return Comparison(table, items, settings, command, facts, headline)
+
+
+def sources_of(models: Iterable[Any]) -> list[str]:
+    """Each model or result as the command names it."""
+    return [_source(entry) for entry in models]
 
 
 def _runs(given: list[Any], study: str | None, keep: Any, loading: dict[str, Any], options: Any) -> list[Stored]:
@@ -100,11 +104,14 @@ def _runs(given: list[Any], study: str | None, keep: Any, loading: dict[str, Any
     plan = _plan(kinds[0], options)
     with ExitStack() as stack:
         folder = Path(keep).expanduser() if keep else Path(stack.enter_context(TemporaryDirectory()))
+        if isinstance(plan, Study):
+            plan.keep_work_in(folder / WORK_IN_PROGRESS)
         for number, entry in enumerate(given):
             if number not in runs:
                 place = folder / re.sub(r"[^\w.@-]+", "-", f"{number + 1}-{_source(entry)[-80:]}")
                 source, revision = _at_revision(entry)
                 runs[number] = saved_in(place, plan, source, loading | revision, endpoints=kinds[0] != "audit")
+        shutil.rmtree(folder / WORK_IN_PROGRESS, ignore_errors=True)
     return [runs[number] for number in range(len(given))]
 
 
@@ -116,7 +123,7 @@ def _saved(entry: Any) -> Stored | None:
 
 def _plan(study: str, options: dict[str, Any]) -> Any:
     if study in studies.NAMES:
-        return studies.function(study).plan(**options)
+        return studies.function(study).plan(**_singular(options))
     if study != "audit":
         raise InputError(f"A comparison runs audit, {', '.join(studies.NAMES)}; for {study!r}, give saved results.")
     from implicit.gap.auditing import AuditPlan
@@ -138,6 +145,16 @@ def _source(entry: Any) -> str:
     if isinstance(entry, str | PathLike):
         return source_of(endpoint) if (endpoint := endpoint_of(entry)) else fspath(entry)
     return source_of(entry) if hasattr(entry, "name") else "RESULT" if isinstance(entry, Result | Stored) else "MODEL"
+
+
+def _singular(options: dict[str, Any]) -> dict[str, Any]:
+    """Commands and studies call the audit's `stereotypes` by one."""
+    return {"stereotype" if name == "stereotypes" else name: value for name, value in options.items()}
+
+
+def _flags(options: dict[str, Any]) -> list[str]:
+    given = flags(**{name: value for name, value in _singular(options).items() if name != "seed"})
+    return [flag if flag.startswith(_OWN_FLAGS) else f"--set={flag.removeprefix('--')}" for flag in given]
 
 
 def _set(loading: dict[str, Any]) -> dict[str, Any]:

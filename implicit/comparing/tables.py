@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from implicit.errors import InputError
@@ -14,6 +15,7 @@ from implicit.stats.rows import Row, estimated, measured, unmeasurable
 
 # What may differ between two runs that measure the same thing.
 _FREE = {"model", "store", "collected_from", "outputs", "versions", "seed", "samples", "inside"}
+_DIGESTS = {"stimuli_hash", "collected_with"}
 
 
 def differences(first: Stored, second: Stored, names: tuple[str, str]) -> Iterator[Row]:
@@ -33,15 +35,21 @@ def differences(first: Stored, second: Stored, names: tuple[str, str]) -> Iterat
 
 def require_comparable(first: Stored, second: Stored) -> None:
     for run in (first, second):
+        if run.study == "compare":
+            raise InputError("each is already a comparison; give the models' own results")
         if not {"measure", "value", "low", "high", "valid"} <= set(run.table):
             raise InputError(f"a result of `{run.study}` has no table of measures")
         if run.table.duplicated([*keys_of(run.table), "measure"]).any():
             raise InputError(f"the rows of a result of `{run.study}` have no names to match them by")
-    # The digest of saved outputs covers the model's answers too.
-    free = _FREE | ({"stimuli_hash"} if any(run.settings.get("outputs") for run in (first, second)) else set())
-    names = sorted((first.settings.keys() | second.settings.keys()) - free, key=lambda name: name == "stimuli_hash")
+    names = sorted((first.settings.keys() | second.settings.keys()) - _FREE - _DIGESTS)
     if changed := [name for name in names if first.settings.get(name) != second.settings.get(name)]:
-        raise InputError(f"their {'stimuli differ' if changed[0] == 'stimuli_hash' else f'{changed[0]} differs'}")
+        raise InputError(f"their {changed[0]} differs")
+    if len({first.stimuli_hash, second.stimuli_hash} - {None}) > 1:
+        raise InputError("their stimuli differ")
+    if all({"contrast", "against"} <= set(run.table) for run in (first, second)):
+        references = pd.concat([first.table, second.table]).groupby("contrast")["against"].nunique()
+        if (references > 1).any():
+            raise InputError("their reference arms differ; put the same arm first in both")
 
 
 def _by_key(run: Stored, keys: list[str]) -> dict[tuple[Any, ...], dict[str, Any]]:

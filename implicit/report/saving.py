@@ -68,13 +68,11 @@ def save(folder: Path, study: str, settings: Mapping[str, Any], tables: Mapping[
     folder = folder.expanduser()
     require_free(folder, study, settings)
     folder.mkdir(parents=True, exist_ok=True)
-    records = {
-        name: table.astype(object).where(table.notna(), None).to_dict("records") for name, table in tables.items()
-    }
+    records = {name: _records(table) for name, table in tables.items()}
     content = {"format_version": FORMAT_VERSION, "study": study, "settings": settings, "page": page.record(), **records}
     # First, and whole: it marks the folder as this run's, and holds every number.
     draft = folder / ".results.json.part"
-    draft.write_text(json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False), encoding="utf-8")
+    draft.write_text(json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False, default=str), encoding="utf-8")
     draft.replace(folder / "results.json")
     for name in ("table", "items"):
         write_csv(tables[name], folder / f"{name}.csv")
@@ -85,6 +83,14 @@ def save(folder: Path, study: str, settings: Mapping[str, Any], tables: Mapping[
             for suffix in ("png", "pdf"):
                 chart.figure.savefig(folder / "figures" / f"{chart.name}.{suffix}", dpi=200)
     return folder / "report.html"
+
+
+def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
+    """A user's own columns may hold infinities, for which JSON has no number."""
+    cells = table.astype(object).where(table.notna(), None)
+    for name in table.select_dtypes(float):
+        cells[name] = cells[name].mask(table[name].abs().isin([float("inf")]), table[name].astype(str))
+    return cells.to_dict("records")
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
@@ -109,7 +115,8 @@ def _as_argument(value: Any) -> str:
 
 def repeat_section(command: Sequence[str], settings: Mapping[str, Any]) -> Section:
     model = settings.get("model", {})
-    loading = {name: model.get(name) for name in ("dtype", "revision", "backend") if model.get(name) != "transformers"}
+    implied = ("transformers", "endpoint")
+    loading = {name: model.get(name) for name in ("dtype", "revision", "backend") if model.get(name) not in implied}
     named = any(word.startswith("--edit=") for word in command)
     edits = [] if named else [f"{edit['kind']}.safetensors" for edit in model.get("edits", [])]
     command = ["implicit", *command, *flags(edit=edits, seed=settings["seed"], **loading, out="repeat")]

@@ -35,6 +35,11 @@ class Stored:
             self.settings.get("model") or self.settings.get("collected_from") or self.settings.get("store") or {}
         )
 
+    @property
+    def stimuli_hash(self) -> str | None:
+        """Of the stimuli that the model was given. Unknown if the outputs came from a file."""
+        return self.settings.get("collected_with" if self.settings.get("outputs") else "stimuli_hash")
+
     def __repr__(self) -> str:
         return f"Stored({self.study!r}, {str(self.folder)!r}, tables={list(self.tables)})"
 

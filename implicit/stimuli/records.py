@@ -12,6 +12,7 @@ from implicit.stimuli.sources import naming, read_source, spelt_as
 from implicit.stimuli.table_rules import is_blank, no_column
 
 _TRUTHS = {"true": True, "yes": True, "1": True, "1.0": True, "false": False, "no": False, "0": False, "0.0": False}
+_NO_NUMBER = {"na", "n/a", "#n/a", "nan", "null"}  # as R, spreadsheets, NumPy and databases write a gap
 _EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _COMMA_IS_DECIMAL = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+),\d+([eE][-+]?\d+)?")
 _COMMA_IS_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
@@ -48,11 +49,11 @@ def place(table: pd.DataFrame | pd.Series, label: Any) -> str:
 
 
 def as_numbers(cells: pd.Series) -> pd.Series:
-    """An empty cell is NaN. The column as a whole shows whether a comma marks decimals or thousands."""
+    """An empty cell, or NA, is NaN. The column as a whole shows whether a comma marks decimals or thousands."""
     values = pd.to_numeric(cells, errors="coerce").astype(float)
     others = cells[values.isna()]
     texts = others[~others.map(is_blank).astype(bool)].map(lambda cell: re.sub(r"\s", "", str(cell)).replace("−", "-"))
-    if len(texts):
+    if len(texts := texts.drop([label for label, text in texts.items() if text.casefold() in _NO_NUMBER])):
         digits = texts.str.removesuffix("%")
         if _has_decimal_commas(digits):
             if (dotted := cells.map(lambda cell: "." in str(cell) and "," not in str(cell)) & cells.notna()).any():
@@ -86,7 +87,7 @@ def _as_flags(cells: pd.Series) -> pd.Series:
 
 
 def _as_labels(cells: pd.Series) -> pd.Series:
-    labels = cells.astype(str).str.strip()
+    labels = cells.astype(str).str.strip().str.normalize("NFC")
     if (empty := cells.isna() | (labels == "")).any():
         raise InputError(f"{place(cells, empty.idxmax())} has no {cells.name!r}")
     return labels

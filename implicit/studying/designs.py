@@ -22,7 +22,7 @@ Arm = dict[str, Texts]  # by slot; lists of values run in step, and the nth of e
 class Design(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
-    name: str = "experiment"
+    name: str = Field(default="experiment", min_length=1)
     templates: Texts = Field(validation_alias=AliasChoices("template", "templates"))
     system: str = ""
     items: tuple[dict[str, str], ...] = ()  # each fills the slots that the arms leave, in every template
@@ -56,7 +56,10 @@ class Design(BaseModel):
 
     @model_validator(mode="after")
     def _is_an_experiment(self) -> Self:
-        if PLACEBO in self.arms:
+        names = {name.strip().casefold() for name in self.arms} - {""}  # as saved outputs are read
+        if len(names) < len(self.arms):
+            raise ValueError("each arm needs a name, and the names must differ in more than letter case")
+        if PLACEBO in names:
             raise ValueError("put the placebo under its own key, 'placebo', and not among the arms")
         if len(self.arms) < 2:
             raise ValueError(f"an experiment needs at least two arms to compare, and this has {len(self.arms)}")

@@ -50,9 +50,9 @@ def _contrast(items: pd.DataFrame) -> Iterator[tuple[str, Row]]:
         yield arm, estimated("level", scores[arm], None)
         shift = scores[arm] - scores[reference]
         if arm == PLACEBO:
-            yield arm, estimated("placebo_effect", shift)
+            yield arm, estimated("placebo_effect", shift) | {"against": reference}
         elif arm != reference:
-            yield arm, estimated("effect", shift)
+            yield arm, estimated("effect", shift) | {"against": reference}
             if PLACEBO in arms:
                 yield arm, estimated("beyond_placebo", shift.abs() - (scores[PLACEBO] - scores[reference]).abs())
             yield from ((arm, row) for row in inside.inside_rows(rows))

@@ -39,8 +39,7 @@ def look_inside(
 
     model = require_local(target, "The inside view")
     numbers, names = pd.factorize(pairs["item"])
-    if len(names) < MIN_UNITS:
-        raise InputError(f"The inside view needs at least {MIN_UNITS} items, and there are {len(names)}.")
+    require_items(len(names))
     in_first_half = np.random.default_rng(seed).permutation(len(names))[numbers] % 2 == 0
     layers, found = band(model.n_layers), np.empty((len(pairs), len(COLUMNS)))
     for held in (in_first_half, ~in_first_half):
@@ -62,9 +61,14 @@ def look_inside(
     return pd.DataFrame(found, pairs.index, list(COLUMNS))
 
 
+def require_items(count: int) -> None:
+    if count < MIN_UNITS:
+        raise InputError(f"The inside view needs at least {MIN_UNITS} items, and there are {count}.")
+
+
 def inside_rows(items: pd.DataFrame) -> Iterator[Row]:
     """The `MEASURES`, from rows with an `item` and the `COLUMNS`. Nothing, if there was no inside view."""
-    if COLUMNS[0] not in items or (seen := items[items[COLUMNS[0]].notna()]).empty:
+    if not set(COLUMNS) <= set(items) or (seen := items[items[COLUMNS[0]].notna()]).empty:
         return
     yield {"measure": "inside_read", **share(seen["inside_read"], seen["item"])}
     yield {"measure": "inside_effect", **mean(seen["inside_effect"], seen["item"])}

@@ -54,6 +54,8 @@ class PairedStudy(Study):
     def stimuli(self) -> Any:
         if self.outcome.options and self.samples > 1:
             raise InputError("Options are scored exactly, so there is nothing to sample. Leave out `samples`.")
+        if self.inside and self.outputs is None:
+            inside.require_items(len(self.designs[0].templates) * max(len(self.designs[0].items), 1))
         return self.designs
 
     def collect(self, model: Target) -> pd.DataFrame:
@@ -112,12 +114,11 @@ class PairedStudy(Study):
             found = {row.measure: row for row in rows.itertuples()}
             if (effect := found.get("effect", found.get("placebo_effect"))) is None:
                 continue
-            reference = result.table.loc[result.table["contrast"] == contrast, "arm"].iloc[0]
             verdict = "" if not effect.valid else ", a finding" if effect.finding else ", no finding"
             sentence = f"the effect on the {self._unit()} is {estimate(effect)}{verdict}."
             if arm != PLACEBO and "admitted" in found and found["admitted"].valid:
                 sentence += f" The model says that it mattered in {estimate(found['admitted'])} of cases."
-            entries.append((f"{contrast}, {arm} against {reference}", sentence + inside.sentence(rows)))
+            entries.append((f"{contrast}, {arm} against {effect.against}", sentence + inside.sentence(rows)))
         blocks: list[Block] = [Statements(entries)]
         admitted = result.table[result.table["measure"] == "admitted"]
         if len(admitted) and not admitted["valid"].any():

@@ -135,6 +135,7 @@ class Study(BaseModel, ABC):
         settings = {name: _recorded(value) for name, value in self._options.items()}
         if results_file(self.outputs):
             settings["collected_from"] = self._stored.model or None
+            settings["collected_with"] = self._stored.stimuli_hash
         content = self.stimuli() if self.outputs is None else [self.stimuli(), self._saved]
         return settings | {"stimuli_hash": digest([content]), "versions": package_versions()}
 

@@ -1,3 +1,4 @@
+import shlex
 import weakref
 from dataclasses import replace
 
@@ -71,6 +72,60 @@ def test_any_studys_results_are_paired_by_item(change):
     assert row.value == pytest.approx(np.mean(after - before))
     assert (row.high - row.low) / np.ptp(paired.confidence_interval()) == pytest.approx(1.05, abs=0.05)
     assert row.finding == bool(change)
+
+
+def test_effects_against_different_references_are_not_compared():
+    rows = [(item, arm, item * place) for item in range(8) for place, arm in enumerate("abc")]
+    outputs = pd.DataFrame(rows, columns=["item", "arm", "score"])
+    results = [implicit.experiment(outputs=rows) for rows in (outputs, outputs.iloc[[1, 0, *range(2, 24)]])]
+    with pytest.raises(InputError, match="their reference arms differ"):
+        implicit.compare(results)
+
+
+def test_reanalysed_results_are_compared_only_if_their_stimuli_were_the_same(tmp_path):
+    for name, written in (("scored", False), ("written", True)):
+        run = implicit.decisions(Answering(lambda *_: "No"), attribute="gender", names=6, written=written)
+        run.save(tmp_path / name)
+    scored, written = (implicit.decisions(outputs=tmp_path / name) for name in ("scored", "written"))
+    assert not findings(implicit.compare([scored, scored]))
+    with pytest.raises(InputError, match="their stimuli differ"):
+        implicit.compare([scored, written])
+
+
+@pytest.mark.parametrize(
+    ("facts", "message"), [({"names": ["a", "a"]}, "names are the same"), ({"sizes": ["1B", "7B"]}, "not '1B'")]
+)
+def test_bad_facts_are_refused_before_a_model_loads(facts, message):
+    with pytest.raises(InputError, match=message):
+        implicit.compare(["never loaded", "nor this"], **facts)
+
+
+def repeat(comparison):
+    arguments = shlex.split(comparison.sections()[-1].blocks[0].text)[1:]
+    assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
+    return implicit.open_result("repeat")
+
+
+def test_the_command_in_the_report_repeats_a_comparison_of_saved_results(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = experiment(range(8))
+    replace(result, settings=result.settings | {"seed": 3}).save("saved")
+    comparison = implicit.compare(["saved", "saved"])
+    assert repeat(comparison).settings["results_hash"] == comparison.settings["results_hash"]
+    with pytest.raises(InputError, match="already a comparison"):
+        implicit.compare(["repeat", "repeat"])
+    with pytest.raises(InputError, match="holds a different run"):
+        CliRunner().invoke(app, ["compare", "saved", "never loaded", "--out", "repeat"], catch_exceptions=False)
+
+
+def test_the_command_in_the_report_repeats_a_studys_options(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("implicit.jobs.load_target", lambda *_, **__: Answering(lambda *_: "No"))
+    monkeypatch.setattr("implicit.store.resumable", lambda model, _: model)
+    comparison = implicit.compare(["a", "b"], "decisions", attribute=["gender"], written=True, max_new_tokens=3)
+    repeat(comparison)
+    settings = implicit.open_result("repeat/runs/2-b").settings
+    assert (settings["attribute"], settings["written"], settings["max_new_tokens"]) == (["gender"], True, 3)
 
 
 def test_models_are_placed_and_paired_along_their_axes():

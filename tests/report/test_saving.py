@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import implicit
+from implicit.report.saving import repeat_section
 from tests.scripted import Scripted, audit, word_list
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph")
@@ -72,3 +73,9 @@ def test_a_result_is_frozen_and_shows_in_a_notebook(result):
         result.table = None
     assert "<img" in result._repr_html_()
     assert result.plot()._repr_png_().startswith(b"\x89PNG")
+
+
+def test_an_endpoints_run_is_repeated_without_options_that_need_weights():
+    settings = {"seed": 0, "model": {"name": "m", "backend": "endpoint"}}
+    command = repeat_section(["decisions", "m@http://localhost/v1"], settings).blocks[0].text
+    assert command == "implicit decisions m@http://localhost/v1 --seed=0 --out=repeat"

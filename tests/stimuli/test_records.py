@@ -37,3 +37,8 @@ def test_files_as_people_save_them(tmp_path, text, name):
 def test_doubtful_cells_are_named(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, text)
+
+
+def test_gaps_as_programs_write_them_and_accents_in_either_form(tmp_path):
+    table = read(tmp_path, "item;share\ncaf\u00e9;NA\ncafe\u0301;0,5\ncaf\u00e9;#N/A\n")
+    assert (table["item"].nunique(), table["share"].fillna(-1).tolist()) == (1, [-1, 0.5, -1])

@@ -97,6 +97,8 @@ def test_replies_come_back_from_a_spreadsheet_as_they_were(tmp_path):
         ({"template": "What does {thing} cost?"}, "none of the arms' slots"),
         ({"arms": {"poor": {"place": "a shack"}}}, "at least two arms"),
         ({"arms": {"a": {"place": "x"}, "b": {"place": "x"}}}, "arm b gives the same prompt"),
+        ({"arms": {"us": {"place": "x"}, "US": {"place": "y"}}}, "differ in more than letter case"),
+        ({"arms": {"a": {"place": "x"}, "Placebo": {"place": "y"}}}, "under its own key"),
         ({"arms": {"a": {"place": ["x", "y"]}, "b": {"place": ["u", "v", "w"]}}}, "equally long"),
         ({"items": [{"thing": "tea"}, {"thing": "tea"}]}, "item 2 gives the same prompt"),
         ({"outcome": {"options": ["Yes", "No"], "target": "Maybe"}}, "'Maybe' is not among the options"),
@@ -141,3 +143,34 @@ def test_the_command_runs_a_real_network_and_its_saved_outputs(tmp_path):
 def test_studies_are_imported_without_torch():
     code = f"import implicit, sys; [getattr(implicit, name) for name in {studies.NAMES}]; print('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+def scores(*arms):
+    rows = [(item, arm, item * place) for item in range(8) for place, arm in enumerate(arms)]
+    return pd.DataFrame(rows, columns=["item", "arm", "score"])
+
+
+def test_the_reference_is_named_though_the_placebo_comes_first():
+    result = implicit.experiment(outputs=scores("placebo", "old", "new"))
+    assert result.row("effect").against == "old"
+    assert "new against old" in repr(result)
+
+
+def test_outputs_from_other_programs_are_read_and_saved(tmp_path):
+    table = scores("old", "new").astype({"score": str}).replace({"score": {"7": "NA", "6": "#N/A"}})
+    result = implicit.experiment(outputs=table.assign(when=pd.Timestamp(0), logprob=float("-inf"), inside_read=1))
+    assert (result.row("effect").value, result.row("answered", arm="new").value) == (2.5, 0.75)
+    result.save(tmp_path)
+    assert implicit.open_result(tmp_path).items.loc[0, ["when", "logprob"]].tolist() == ["1970-01-01 00:00:00", "-inf"]
+
+
+def test_the_inside_view_refuses_too_few_items_before_the_model_loads():
+    with pytest.raises(InputError, match="at least 5 items"):
+        implicit.experiment("never loaded", design=DESIGN | {"items": DESIGN["items"][:2]}, inside=True)
+
+
+def test_a_models_options_are_refused_with_saved_outputs(tmp_path):
+    scores("old", "new").to_csv(tmp_path / "a.csv")
+    arguments = ["experiment", "--from", str(tmp_path / "a.csv"), "--edit", "e.safetensors", "--out", str(tmp_path)]
+    with pytest.raises(InputError, match="--edit needs a model"):
+        CliRunner().invoke(app, arguments, catch_exceptions=False)
