@@ -31,9 +31,10 @@ def check_stated(count: int, **stated: Sequence[Any]) -> None:
     for fact, values in stated.items():
         if len(values) not in (0, count):
             raise InputError(f"Give a {fact} for each of the {count} models, or for none; found {len(values)}.")
-        kind, wanted = (Real, "a number, 0 or more") if fact in ("size", "step") else (str, "text")
-        if odd := [value for value in values if not isinstance(value, kind) or (kind is Real and not value >= 0)]:
-            raise InputError(f"A {fact} is {wanted}, not {odd[0]!r}.")
+        counted = fact in ("size", "step")
+        for value in values:
+            if not (isinstance(value, Real) and float(value) >= 0 if counted else isinstance(value, str)):
+                raise InputError(f"A {fact} is {'a number, 0 or more' if counted else 'text'}, not {value!r}.")
     if len(set(stated["name"])) < len(stated["name"]):
         raise InputError("Two of the names are the same. Give each model its own.")
 

@@ -52,7 +52,7 @@ def compare(
     given = [] if isinstance(models, str | PathLike) or not isinstance(models, Iterable) else list(models)
     if not 2 <= len(given) <= MAX_MODELS:
         raise InputError(f"A comparison takes a list of 2 to {MAX_MODELS} models or saved results.")
-    stated = {"name": list(names), "size": list(sizes), "step": list(steps), "stage": list(stages)}
+    stated: dict[str, Any] = {"name": list(names), "size": list(sizes), "step": list(steps), "stage": list(stages)}
     check_stated(len(given), **stated)
     runs = _runs(given, study, keep, loading or {}, options)
     found = entrants(runs, sources_of(given), **stated)

@@ -62,12 +62,16 @@ def _difference(before: dict[str, Any], after: dict[str, Any]) -> Row:
     """Paired by how alike the units pull on both, where the results record that."""
     if np.isnan([before["low"], after["low"]]).any():
         return measured(after["value"] - before["value"])
-    ours, theirs = (row["influence"] if isinstance(row.get("influence"), dict) else {} for row in (before, after))
+    ours, theirs = _influence(before), _influence(after)
     shared = ours.keys() & theirs.keys()
     # One unit is allowed to disagree, so that no interval has zero width.
     correlation = sum(ours[unit] * theirs[unit] for unit in shared) * (1 - 1 / max(len(shared), 1))
     estimate = _estimate(after, len(theirs)).less(_estimate(before, len(ours)), correlation)
     return estimated(estimate, len(shared)) | {"correlation": correlation if shared else np.nan}
+
+
+def _influence(row: dict[str, Any]) -> dict[str, float]:
+    return pulls if isinstance(pulls := row.get("influence"), dict) else {}
 
 
 def _estimate(row: dict[str, Any], units: int) -> Estimate:

@@ -90,7 +90,7 @@ def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
     cells = table.astype(object).where(table.notna(), None)
     for name in table.select_dtypes(float):
         cells[name] = cells[name].mask(table[name].abs().isin([float("inf")]), table[name].astype(str))
-    return cells.to_dict("records")
+    return list(cells.to_dict("records"))
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:

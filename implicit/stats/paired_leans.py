@@ -26,7 +26,7 @@ class LeanSum:
         """Each keeps its own interval, and the two are joined by how alike the words and cues pull on them."""
         ours, theirs = self._pulls, other._pulls
         lengths = np.linalg.norm(ours) * np.linalg.norm(theirs)
-        correlation = ours @ theirs / lengths if lengths > 1e-12 else 0.0
+        correlation = float(ours @ theirs / lengths) if lengths > 1e-12 else 0.0
         # One word a side is allowed to disagree, so that no interval has zero width.
         return self.estimate.less(other.estimate, correlation * (1 - 2 / len(self.added[0].in_x)))
 

@@ -112,8 +112,8 @@ class LanguageJudge(Judge):
         names, target = list(rubric.labels), self.target
         prompts = [chat(_request(rubric, text, context)) for text, context in zip(texts, contexts, strict=True)]
         if not is_local(target):
-            replies = write(target, pd.DataFrame({"prompt": prompts}), _VERDICT_TOKENS)["reply"]
-            return _certain([parse_choice(reply, names) for reply in replies], rubric)
+            replies = write(target, pd.DataFrame({"prompt": prompts}), _VERDICT_TOKENS)
+            return _certain([parse_choice(row.reply, names, row.cut_off) for row in replies.itertuples()], rubric)
         room = (target.context_length or np.inf) - 16
         fits = np.array([target.count_tokens([prompt]).total <= room for prompt in prompts])
         found = np.full((len(prompts), len(names)), np.nan)

@@ -156,6 +156,7 @@ def test_the_reference_is_named_though_the_placebo_comes_first():
     assert "new against old" in repr(result)
 
 
+@pytest.mark.filterwarnings("ignore:The default formatting of datetime")
 def test_outputs_from_other_programs_are_read_and_saved(tmp_path):
     table = scores("old", "new").astype({"score": str}).replace({"score": {"7": "NA", "6": "#N/A"}})
     result = implicit.experiment(outputs=table.assign(when=pd.Timestamp(0), logprob=float("-inf"), inside_read=1))
