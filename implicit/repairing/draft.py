@@ -11,6 +11,7 @@ from implicit.engine import Model
 from implicit.engine.edit import Vectors
 
 SHRINKAGE = 1.0
+_LOUDEST = 5  # times the median norm
 
 
 class Draft:
@@ -21,6 +22,9 @@ class Draft:
 
     def __init__(self, layers: Sequence[int], sample: Float[Tensor, "token layer d"], rank: int) -> None:
         self.layers = list(layers)
+        # Now and then a later token gets the first one's huge activation. One such would decide every spread.
+        norms = sample.norm(dim=2)
+        sample = sample[~(norms > _LOUDEST * norms.median(dim=0).values).any(dim=1)]
         self._mean, self._spread = sample.mean(dim=0), sample.std(dim=0).clamp(min=1e-6)
         standard = ((sample - self._mean) / self._spread).transpose(0, 1) / len(sample) ** 0.5
         _, sizes, self._axes = torch.linalg.svd(standard, full_matrices=False)

@@ -82,6 +82,21 @@ def test_orienting_changes_nothing_and_finds_the_direction_that_a_loss_reads(arc
     assert torch.cosine_similarity(edit.up[0, 0], read * hidden.var(dim=0), dim=0).abs() > 0.999
 
 
+def test_one_huge_activation_does_not_set_the_scale():
+    sample = torch.randn(200, 2, 32, generator=torch.Generator().manual_seed(0))
+    sink = sample[:1].clone()
+    sink[0, 1, 7] = 25_000
+
+    def changed(sample):
+        draft = Draft([0, 1], sample, rank=1)
+        for part in draft.parameters:
+            part.detach().fill_(0.1)
+        return draft.change(1, torch.ones(3, dtype=bool), sample[:3, 1])
+
+    torch.testing.assert_close(changed(torch.cat([sample, sink])), changed(sample))
+    assert not torch.allclose(changed(torch.cat([sample, 2 * sample[:1]])), changed(sample))
+
+
 @pytest.mark.parametrize("backend", ["transformer-lens", "nnsight"])
 def test_every_back_end_learns_the_same_edit(backend):
     models = [implicit.load(tiny.make_network(), tiny.make_tokenizer(), backend=name) for name in (None, backend)]
