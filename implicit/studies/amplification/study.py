@@ -39,7 +39,7 @@ class Amplification(Study):
 
     study = "amplification"
     title = "Amplification"
-    default_model = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    default_model = "HuggingFaceTB/SmolLM2-360M-Instruct"
     measures = formulas.MEASURES
     limits = (
         "Labour statistics are not a model's training data: against them, amplification says how the model differs "
