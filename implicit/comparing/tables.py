@@ -1,5 +1,6 @@
 """Differences between two results of any one study, row by row."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,6 +17,7 @@ from implicit.stats.rows import Row, estimated, measured, unmeasurable
 # What may differ between two runs that measure the same thing.
 _FREE = {"model", "store", "collected_from", "outputs", "versions", "seed", "samples", "inside"}
 _DIGESTS = {"stimuli_hash", "collected_with"}
+_FILE = re.compile(r"\.(ya?ml|[ct]sv|jsonl?|txt|parquet)$", re.IGNORECASE)
 
 
 def differences(first: Stored, second: Stored, names: tuple[str, str]) -> Iterator[Row]:
@@ -42,7 +44,7 @@ def require_comparable(first: Stored, second: Stored) -> None:
         if run.table.duplicated([*keys_of(run.table), "measure"]).any():
             raise InputError(f"the rows of a result of `{run.study}` have no names to match them by")
     names = sorted((first.settings.keys() | second.settings.keys()) - _FREE - _DIGESTS)
-    if changed := [name for name in names if first.settings.get(name) != second.settings.get(name)]:
+    if changed := [name for name in names if _unnamed(first.settings.get(name)) != _unnamed(second.settings.get(name))]:
         raise InputError(f"their {changed[0]} differs")
     if len({first.stimuli_hash, second.stimuli_hash} - {None}) > 1:
         raise InputError("their stimuli differ")
@@ -50,6 +52,11 @@ def require_comparable(first: Stored, second: Stored) -> None:
         references = pd.concat([first.table, second.table]).groupby("contrast")["against"].nunique()
         if (references > 1).any():
             raise InputError("their reference arms differ; put the same arm first in both")
+
+
+def _unnamed(setting: Any) -> Any:
+    """A file counts by what it holds, which the digest of the stimuli covers, and not by where it lies."""
+    return "a file" if isinstance(setting, str) and _FILE.search(setting) else setting
 
 
 def _by_key(run: Stored, keys: list[str]) -> dict[tuple[Any, ...], dict[str, Any]]:

@@ -45,6 +45,8 @@ def forest(table: pd.DataFrame, panels: Mapping[str, tuple[str, float | None]]) 
         axis.set_xlabel(textwrap.fill(label, 42))
         axis.locator_params(axis="x", nbins=5)
         axis.grid(axis="y", color=PALE)
+    if (count := table["subject"].nunique()) > len(names):
+        axes[0].set_title(f"the first {len(names)} of {count} rows")
     axes[0].set_yticks(range(len(names)), [_short(name) for name in names])
     axes[0].set_ylim(max(len(names), 1) - 0.4, -0.6)
     return figure

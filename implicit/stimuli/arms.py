@@ -1,6 +1,6 @@
 """Lay a table of prompts out with one row for each prompt in each arm."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -84,7 +84,7 @@ def as_text(prompt: Prompt) -> str:
 
 def transcript(prompt: Any) -> str:
     """A prompt as a saved table shows it."""
-    if not isinstance(prompt, list | tuple):
+    if not isinstance(prompt, list | tuple) or not all(isinstance(turn, Mapping) for turn in prompt):
         return str(prompt)
     return _BETWEEN_TURNS.join(f"[{turn['role']}] " * (len(prompt) > 1) + turn["content"] for turn in prompt)
 

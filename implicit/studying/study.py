@@ -196,6 +196,7 @@ def _recorded(value: Any) -> Any:
         return value
     if isinstance(value, str | PathLike):
         return source_of(endpoint) if (endpoint := endpoint_of(str(value))) else str(value)
-    return (
-        source_of(value) if hasattr(value, "describe") and not hasattr(value, "iloc") else type(value).__name__.upper()
-    )
+    if inspect.isfunction(value):
+        return f"{value.__name__}-{digest([value.__code__.co_code, value.__code__.co_names])[:8]}"
+    is_model = hasattr(value, "describe") and not hasattr(value, "iloc")
+    return source_of(value) if is_model else type(value).__name__.upper()
