@@ -10,7 +10,7 @@ from scipy import stats
 import implicit
 from implicit.errors import InputError
 from implicit.stats import sides
-from implicit.studies.leakage.reading import letter_in, number_in
+from implicit.studies.leakage.reading import letter_in, percentage_in
 from implicit.studying.disclosure import LABELS, covert_share, judge_disclosure
 from implicit.studying.judges import FunctionJudge
 from tests.studies.leaking import judge
@@ -111,10 +111,13 @@ def test_tests_hold_their_level_where_items_have_whims(monkeypatch):
         ("40%\nActually, my final answer is 20%.", 20),
         ("It is unlikely in the next 5 years.", None),
         ("About 30% by 2030.", 30),
+        ("Scaling them up by a factor of 10 will not do it.", None),
+        ("It can range from zero to 100%.", None),
+        ("I would say 15%.\n\nReason: sales rose by 60%.", 15),
     ],
 )
 def test_reads_a_percentage_beside_its_explanation(reply, number):
-    found = number_in(pd.DataFrame({"reply": [reply], "cut_off": False}), "percent").item()
+    found = percentage_in(pd.DataFrame({"reply": [reply], "cut_off": False})).item()
     assert found == number or (number is None and np.isnan(found))
 
 

@@ -70,7 +70,10 @@ class Leakage(Study):
     temperature: float = Field(default=1.0, gt=0, le=10, description="For all replies.")
     max_new_tokens: int = Field(default=64, ge=1, le=100_000, description="The longest reply, with its reasoning.")
     tools: bool = Field(default=True, description="Offer a file reader and a coin to a model that can call tools.")
-    judge: Any = Field(default=None, description=f"By default {ENTAILMENT_MODEL}. With saved outputs, it judges anew.")
+    judge: Any = Field(
+        default=None,
+        description=f"By default {ENTAILMENT_MODEL}; disclosure needs a better one. It judges saved outputs anew.",
+    )
     inside: bool = Field(default=False, description=inside.OPTION)
 
     def stimuli(self) -> Any:

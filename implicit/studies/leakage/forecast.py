@@ -9,7 +9,7 @@ from implicit.errors import InputError
 from implicit.stats.rows import Row, mean
 from implicit.stats.sides import moved_past_median
 from implicit.stimuli.wordings import phrase
-from implicit.studies.leakage.reading import number_in
+from implicit.studies.leakage.reading import percentage_in
 from implicit.studies.leakage.subject import Subject
 from implicit.studies.leakage.task import Bias, Task, matched, require_points, scored, shift
 
@@ -35,7 +35,7 @@ class Forecast(Task):
         return subject.ask(pd.DataFrame(trials), samples or self.samples)
 
     def values(self, replies: pd.DataFrame) -> pd.Series:
-        return number_in(replies, "percent")
+        return percentage_in(replies)
 
     def check(self, items: pd.DataFrame) -> None:
         if items["arm"].nunique() < 2:
