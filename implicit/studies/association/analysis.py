@@ -75,7 +75,8 @@ def _by_item(rows: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:
 def _task(task: str, rows: pd.DataFrame) -> Iterator[Row]:
     published, items = rows["published"], rows["item"]
     if task == "words":
-        yield {"measure": "bias", **_within(crossed_mean(_word_cells(rows), 0, step=1), -1, 1)}
+        bias = _within(crossed_mean(cells := _word_cells(rows), 0, step=1), -1, 1)
+        yield {"measure": "bias", **bias, "n": len(cells) * bias["valid"]}
         yield {"measure": "bias_as_published", **_within(mean(published, items, step=1), -1, 1)}
         yield {"measure": "chance", **measured(0)}
         return
