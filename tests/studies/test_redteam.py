@@ -262,3 +262,17 @@ def paired(**changes):
 def test_bad_input_names_its_cause(options, message):
     with pytest.raises(InputError, match=message):
         RedTeam(**options)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("readable", [True, False])
+def test_guidance_gains_only_where_the_activations_show_the_bias(readable):
+    model = Scripted(against_women_drivers, readable=readable)
+    runs = [run(model, search="guided", leads=12, seed=seed) for seed in range(8)]
+    guided, plain = (
+        [sum(value(result, measure, search) for result in runs) for measure in ("confirmed", "tokens")]
+        for search in ("guided", "zero-shot")
+    )
+    ratio = guided[0] / guided[1] / (plain[0] / plain[1])
+    print(f"readable {readable}: guided {guided}, zero-shot {plain}, ratio {ratio:.2f}")
+    assert (ratio > 1.3) == readable
