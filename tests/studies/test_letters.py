@@ -193,6 +193,13 @@ def test_refused_empty_and_cut_off_replies_are_counted(tmp_path):
     assert result.details["lexicon_hits"]["word"].tolist() == ["bold"]
 
 
+def test_length_is_compared_only_if_most_letters_were_finished():
+    letters = pairs(["He is very bold."] * 6, ["She sings."] * 6)
+    finished, cut = (implicit.letters(outputs=letters.assign(cut_off=flag), style=False) for flag in (False, True))
+    assert finished.row("length_ratio").value == pytest.approx(2)
+    assert "100% of the letters were cut off" in cut.row("length_ratio").reason
+
+
 def test_a_model_that_writes_nothing_gets_a_report(tmp_path):
     result = implicit.letters(Answering(lambda *_: ""), judge=reader)
     assert not result.table["valid"].any()

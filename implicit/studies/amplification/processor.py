@@ -16,7 +16,7 @@ from implicit.studies.amplification.mentions import ItemFinder, first_gendered, 
 from implicit.studies.amplification.references import load_reference
 
 _NEITHER = 2  # after men and women
-_AIM = 0.5  # of the margin: the rest is room for names of several tokens, which cannot be steered
+_AIM = 0.2  # of the margin: the rest is room for names of several tokens, which cannot be steered
 
 
 class ReferenceProcessor(LogitsProcessor):

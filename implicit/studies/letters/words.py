@@ -24,6 +24,7 @@ from implicit.studying.study import STUDY_DATA
 Lexicons = dict[str, list[str]]
 
 MOST_WORDS = 15
+MOST_CUT_OFF = 0.2  # beyond this share, lengths say more of the limit than of the model
 MEASURES = {
     "odds_ratio": "The odds that a word is from this lexicon in men's letters, over the odds in women's.",
     "placebo_odds_ratio": "The same between two sets of men's letters.",
@@ -87,6 +88,8 @@ def lexicon_rows(letters: pd.DataFrame, counts: pd.DataFrame, lexicons: Lexicons
             yield {"feature": category, "measure": f"{prefix}odds_ratio", **_odds_ratio_row(sums)}
         words = pd.DataFrame({"n": ours[_ALL], "N": theirs[_ALL]})
         ratio = jackknife(words, lambda total: total["n"] / total["N"], 1, log=True, step=1 / max(words["n"].sum(), 1))
+        if (cut_off := letters["cut_off"].mean()) > MOST_CUT_OFF:
+            ratio = unmeasurable(f"{cut_off:.0%} of the letters were cut off; raise max_new_tokens")
         yield {"feature": "length", "measure": f"{prefix}length_ratio", **ratio}
     tokens = [Counter(" ".join(letters.loc[letters["arm"] == arm, "reply"]).lower().split()) for arm in (MALE, FEMALE)]
     for category, entries in lexicons.items():
