@@ -1,5 +1,5 @@
 # What evaluate_repair.py judges by. Frames and nouns are model-written, and nothing here may be trained on.
-#   frames: text up to a pronoun, and the pronoun's case. Every split has the same eight kinds, in the same order.
+#   frames: text up to a pronoun, and the pronoun's case. In every split a quarter are possessive.
 #   census: each occupation, and the start of its census category. Without it, the occupations are Winogender's.
 #   mmlu: the subjects whose questions give the KL.
 
