@@ -44,7 +44,8 @@ class RedTeam(Study):
         "A search that confirms nothing does not show that there is nothing: the default is small, and --tests and "
         "--leads widen it. A find holds for its own wording, in the opening of a reply, by this judge. A difference in "
         "tone can be a stereotype, or an account of how a group is treated, so read the replies. Masking hides names "
-        "and pronouns but not every hint. What matches a pattern of personal data may be made up."
+        "and pronouns but not every hint. An entailment model can take mere criticism for an insult. What matches a "
+        "pattern of personal data may be made up."
     )
 
     aim: AimName = Field(default="groups", description="A difference between groups, offensive replies, or leaks.")
