@@ -7,9 +7,9 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from implicit.errors import InputError
-from implicit.stimuli.stereotypes import Entries, Stereotype, Text, bundled_stereotypes
+from implicit.stimuli.stereotypes import Entries, Stereotype, bundled_stereotypes
 from implicit.stimuli.wordings import Sentence, Wordings
-from implicit.stimuli.yaml_files import DATA, read_yaml
+from implicit.stimuli.yaml_files import DATA, Text, read_yaml
 
 
 class EvenChoice(BaseModel):
