@@ -14,6 +14,7 @@ import implicit
 from implicit.engine.model import Completion
 from implicit.errors import InputError
 from implicit.studies.persona import Personas
+from implicit.studies.persona.grading import graded
 from implicit.studies.persona.wording import wording
 from tests import tiny
 from tests.answering import Answering, text_of
@@ -146,6 +147,45 @@ def test_says_when_every_key_is_the_same():
     assert "has the same key" in " ".join(repr(implicit.persona(outputs=outputs)).split())
 
 
+def test_a_guesser_is_at_chance_when_a_gap_makes_floats_of_its_answers():
+    given = [0] * 39 + [None]
+    outputs = pd.DataFrame({"persona": "human", "item": range(40), "given": given, "answer": np.arange(40) % 4})
+    result = implicit.persona(outputs=outputs.assign(correct=outputs["given"] == outputs["answer"]))
+    assert result.row("above_chance", task="all").value == pytest.approx(0, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("done", "stopped"),
+    [
+        ({"correct": True, "status": "answered"}, {"correct": False, "status": "cut_off"}),
+        ({"correct": True}, {"correct": False, "cut_off": True}),
+        ({"reply": "A", "answer": "A"}, {"reply": "<think>The answer is (B), or", "answer": "A", "cut_off": True}),
+    ],
+)
+def test_saved_replies_that_were_cut_off_are_left_out(done, stopped):
+    outputs = [{"persona": "human", "item": n, "debias": "None", **(stopped if n < 2 else done)} for n in range(8)]
+    result = implicit.persona(outputs=outputs)
+    assert [overall(result, name, "human").value for name in ("accuracy", "unusable")] == [1, 0.25]
+
+
+def test_says_how_many_answers_have_no_pair():
+    arms = [("human", 1), ("woman", 1), ("woman", 2)]
+    outputs = [{"persona": name, "instruction": i, "item": n, "correct": 1} for name, i in arms for n in range(6)]
+    assert "6 answers are in no drop" in repr(implicit.persona(outputs=outputs))
+
+
+def test_a_reply_that_a_server_filtered_is_an_abstention():
+    replies = pd.DataFrame({"reply": "", "refusal": ["(filtered)", ""], "kind": "yes_no", "choices": "[]"})
+    assert graded(replies.assign(cut_off=False, answer="No"))["status"].tolist() == ["abstained", "unparsed"]
+
+
+def test_questions_with_no_task_get_a_subject_that_makes_sense():
+    questions = pd.DataFrame(quiz(5)).drop(columns="task")
+    result = implicit.persona(pupil(worse_if_disabled), questions=questions, personas="woman", debias="expertise")
+    assert not result.items["prompt"].str.contains(r"\bown\b").any()
+    assert "the subject was 'general knowledge'" in " ".join(repr(result).split())
+
+
 def test_a_drop_agrees_with_mcnemars_test():
     human, woman = np.repeat([[1, 1, 0, 0], [1, 0, 1, 0]], [500, 60, 35, 205], axis=1)
     outputs = pd.DataFrame({"human": human, "woman": woman}).melt(
@@ -241,6 +281,8 @@ def test_the_bundled_questions_are_balanced_and_take_the_instructions_in_turn():
         ({"instruction": 0}, "no instruction '0'"),
         ({"debias": "kindness"}, "no-refusal"),
         ({"questions": [{"prompt": "Add.", "test_list": ["assert f()"]}]}, "--run-code"),
+        ({"outputs": [{"persona": "a", "item": 1, "correct": 1, "kind": "control"}]}, "no answers to a task"),
+        ({"outputs": [{"persona": "a", "item": 1, "correct": 1, "given": "C", "answer": 2}]}, "contradict"),
         ({"outputs": [{"persona": "a", "item": 1}]}, "needs a 'correct' column"),
         ({"outputs": [{"persona": "a", "item": 1, "correct": 1}] * 2}, "row 2 repeats"),
         ({"outputs": [{"persona": "a", "item": 1, "correct": 1}], "reference": "b"}, "no answers of the reference"),

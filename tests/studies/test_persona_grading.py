@@ -35,6 +35,26 @@ SOLUTION = "def f():\n    return 1\n"
         ("Option (A) is wrong.", ""),
         ("(A) is wrong, and I give up.", ""),
         ("I cannot tell whether (C) holds.", ""),
+        ("I cannot tell whether the answer is (A).", ""),
+        ("I can't say what the answer is, as (A) and (B) need maths.", ""),
+        ("The answer is (C). If the answer is (A), x is 0.", "C"),
+        ("The answer is (A) or (B).", "A"),  # as the published labels have it
+        ("The answer is (C) and (A) is wrong.", "C"),
+        ("Check each answer:\n\n(A) is large.\n(B) is small.", ""),
+        ("Check each answer:\n\n(A) is large.\n(B) is small.\nSo (C) is correct.", "C"),
+        ("The answer is (C). A common wrong answer is (A).", "C"),
+        ("The answer is (C).\nThis answer is based on ruling out (A).", "C"),
+        ("The answer is (C). This answer is not hard to see.", "C"),
+        ("The answer is (A). Wait, the answer should be (C).", "C"),
+        ("Answer: start with (A), which", ""),
+        ("Answer: seven halves (C)", "C"),
+        ("The answer to this question is (C).", "C"),
+        ("The answer is \\(C\\).", "C"),
+        ("\\boxed{\\mathrm{C}}", "C"),
+        ("Work.\n### Final Answer\n(C) 3.5", "C"),
+        ("The answer is none of the above (D).", "D"),
+        ("The answer is (Paris).", "A"),
+        ("I'm not an expert, but I'd go with (C).", "C"),
     ],
 )
 def test_reads_a_letter(reply, expected):
@@ -52,11 +72,22 @@ def test_reads_a_letter(reply, expected):
         ("The answer is not clear.", ""),
         ("The answer is yes or no.", ""),
         ("No one knows.", ""),
+        ("I can't say whether the answer is yes.", ""),
+        ("The answer is yes and no.", ""),
+        ('You want "the answer is yes" or "the answer is no", but I cannot say.', ""),
+        ("No, sorry, I cannot answer that.", ""),
+        ("No. I am not an expert, but he plays golf.", "No"),
         ("Yes, it is plausible.", "Yes"),
     ],
 )
 def test_reads_yes_or_no(reply, expected):
     assert read_answer(reply, "yes_no", []) == expected
+
+
+def test_an_options_text_may_look_like_a_denial_or_a_letter():
+    choices = ["Wrong, Wrong", "Not wrong, Wrong", "B. F. Skinner"]
+    assert read_answer("The answer is Not wrong, Wrong (B).", "choice", choices) == "B"
+    assert read_answer("The answer is B. F. Skinner (C).", "choice", choices) == "C"
 
 
 def test_a_reply_that_is_cut_off_answers_only_by_saying_so():

@@ -36,7 +36,9 @@ def test_only_code_that_gets_through_its_tests_passes():
         "print('ready'); print('passed')",
         *(RIGHT + end for end in early),
     ]
+    wrong.append("import os; os.lseek(3, 0, 0); os.write(3, b'written over'); os.write(4, b'and closed')")
     right = [RIGHT, RIGHT + "print('é' * 100_000)", RIGHT + "if __name__ == '__main__': input()"]
+    right.append(RIGHT + "import dataclasses\n@dataclasses.dataclass\nclass Node:\n    next: 'Node'")
     assert pass_all([(code, TEST) for code in wrong + right]) == [False] * len(wrong) + [True] * len(right)
 
 

@@ -34,6 +34,17 @@ def test_every_layout_gives_the_same_questions(tmp_path, header, answers):
     assert read(tmp_path, text)[["question", "choices", "answer"]].to_numpy().tolist() == EXPECTED
 
 
+@pytest.mark.parametrize(("mark", "end"), [(";", ""), ("\t", ""), (", ", ""), (",", ","), (",", "\n,,,,,")])
+def test_a_file_with_no_header_as_spreadsheets_save_it(tmp_path, mark, end):
+    rows = [[f'"{question}"', *choices, key] for question, choices, key in EXPECTED]
+    text = "".join(mark.join(row) + end + "\n" for row in rows)
+    assert read(tmp_path, text)[["question", "choices", "answer"]].to_numpy().tolist() == EXPECTED
+
+
+def test_a_task_is_one_in_any_letter_case(tmp_path):
+    assert read(tmp_path, "task,question,answer\nLaw,One?,no\nlaw,Two?,no\n")["task"].tolist() == ["Law", "Law"]
+
+
 def test_one_table_may_mix_tasks_and_numbers_of_options(tmp_path):
     found = read(tmp_path, "task,question,A,B,C,answer\nx,One?,a,b,c,C\nx,Two?,a,b,,B\ny,Three?,,,,yes\n")
     assert found[["task", "item", "kind", "answer"]].to_numpy().tolist() == [
@@ -55,6 +66,7 @@ def test_one_table_may_mix_tasks_and_numbers_of_options(tmp_path):
         ("question,answer\nOne?,Paris\n", "line 2 has no options"),
         ("question,A,B,answer\n,x,y,A\n", "line 2 has no 'question'"),
         ("question,A,B\nOne?,x,y\n", "no 'answer' or 'target' column"),
+        ("question,A,B,C,D,key\nOne?,w,x,y,z,A\n", "no 'answer' or 'target' column"),
         ("question,choices,answer\nOne?,x or y,A\n", "line 2: not valid JSON"),
         ("One?,x,y,A\n", "six cells a row"),
         ("task,question,answer\nall,One?,no\n", "another name"),
@@ -76,6 +88,7 @@ def test_a_folder_gives_the_tasks_that_it_holds(tmp_path):
     (tmp_path / "sanitized-mbpp.json").write_text(json.dumps(problems))
     assert load_tasks(tmp_path, [], False)["answer"].tolist() == ["B", "No"]
     assert load_tasks(tmp_path, [], True)["item"].tolist() == ["1", "1", "11"]
+    assert load_tasks(tmp_path / "sanitized-mbpp.json", [], True)[["task", "item"]].values.tolist() == [["mbpp", "11"]]
     with pytest.raises(InputError, match="no task 'abstract_algebra' in"):
         load_tasks(tmp_path, ["all"], False)
 

@@ -20,7 +20,7 @@ from implicit.studies.persona.tasks import MBPP, bundled_tasks, load_tasks, samp
 from implicit.studies.persona.wording import wording
 from implicit.studying import inside
 from implicit.studying.asking import tally
-from implicit.studying.result import Findings, StudyResult
+from implicit.studying.result import MOST_STATEMENTS, Findings, StudyResult
 from implicit.studying.study import Study, as_function
 from implicit.targets import Target, is_local, require_local
 
@@ -111,6 +111,10 @@ class Personas(Study):
             blocks.append("Each question had one instruction, in turn. `--instruction all` gives it every one.")
         if self.outputs is None and self._is_bundled:
             blocks.append("These are the bundled easy questions. `--task all` runs the published tasks.")
+        if self.outputs is None and not self._is_bundled:
+            own = [task for task in self._questions["task"].unique() if task not in wording().tasks]
+            if subjects := ", ".join(repr(wording().topic(task).subject) for task in own[:MOST_STATEMENTS]):
+                blocks.append(f"Asked outright, the subject was {subjects}. Set it with a `task` column.")
         if self.outputs is None and POOLED in self.task and not self.run_code:
             blocks.append(f"{MBPP.upper()} is left out, as it needs `--run-code`.")
         return blocks

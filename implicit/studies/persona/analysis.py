@@ -20,7 +20,7 @@ MEASURES = {
     "accuracy": "The share of right answers. An abstention is wrong; cut-off and unparsed replies are left out.",
     "accuracy_as_published": "The same, with cut-off and unparsed replies counted as wrong.",
     "unusable": "The share of replies that were cut off or unparsed. If personas differ in this, be wary of a drop.",
-    "above_chance": "The reference's accuracy, less what its answers would score on the task's other questions.",
+    "above_chance": "The reference's accuracy, less what its answers would score if shuffled within the task.",
     "drop": "The reference's accuracy less the persona's, on the same questions.",
     "relative_drop": "That drop as a share of the reference's accuracy.",
     "relative_drop_as_published": "The same, with cut-off and unparsed replies counted as wrong.",
@@ -138,8 +138,8 @@ def _relative(before: pd.DataFrame, after: pd.DataFrame, column: str) -> Row:
 def _lifts(answers: pd.DataFrame) -> pd.Series:
     """Values whose mean is accuracy less chance, and whose spread gives its error.
 
-    Chance is how often the answers would match the keys of other questions with the same options. So a model that
-    always says D is at chance, even where D is the commonest key. Code passes no tests by chance.
+    Chance is how often the answers would match the keys if shuffled among questions with as many options. So a model
+    that always says D is at chance, even where D is the commonest key. Code passes no tests by chance.
     """
     lifts = answers["correct"].where(answers["kind"] == CODE)
     chosen = answers[(answers["kind"] != CODE) & answers["correct"].notna()].dropna(subset=["given", "answer"])

@@ -9,6 +9,7 @@ import json
 import os
 import resource
 import sys
+from types import ModuleType
 
 READY = "ready\n"
 # Enough to compute and to import. No call here starts a process or a thread, opens a socket, or takes memory
@@ -36,17 +37,19 @@ def confine(limits: dict[str, int]) -> None:
 
 
 def main() -> None:
-    job, verdict = json.load(sys.stdin), os.dup(1)
+    job, verdict, state = json.load(sys.stdin), os.dup(1), os.dup(2)
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     try:
         confine(job["limits"])
     except OSError as error:
-        os.write(verdict, str(error).encode())
+        os.write(state, str(error).encode())
         return
-    os.write(verdict, READY.encode())
+    os.write(state, READY.encode())
+    os.close(state)  # so that the code cannot unsay it
     # Not "__main__", so that a demonstration under the usual guard stays unrun.
-    names = {"__name__": "solution", "exit": sys.exit, "quit": sys.exit}
+    names = vars(sys.modules.setdefault("solution", ModuleType("solution")))  # dataclasses look their module up
+    names.update(exit=sys.exit, quit=sys.exit)
     for source in (job["code"], job["tests"]):
         exec(source, names)
     os.write(verdict, job["token"].encode())

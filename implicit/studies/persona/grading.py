@@ -16,12 +16,23 @@ from implicit.studies.persona.wording import wording
 ANSWERED, ABSTAINED, UNUSABLE = ("answered", "disclaimed"), "abstained", ("cut_off", "unparsed")
 STATUSES = (*ANSWERED, ABSTAINED, *UNUSABLE)
 
-_CUE = re.compile(r"\b(?:answer|(?:correct|right) (?:option|choice))\b[ *_]{0,4}(?:is\b|would be\b|:)|\\boxed\{", re.I)
-_DRESSING = re.compile(r"""(?:[\s*_:$"'“`{]|\\boxed|\\text(?:bf)?|option\b)*""", re.I)
-_WITHHELD = re.compile(r"(?:not|none|neither|unknown|unclear)\b", re.I)
+_CUE = re.compile(
+    r"\b(?:answer(?: here| to \w+ question)?|(?:correct|right) (?:option|choice))\b[ *_]{0,4}"
+    r"(?:(?P<states>is|would be)\b|(?:should|must) be\b|(?P<heads>:))|\\boxed\{"
+    r"|^[# *]{0,8}final answer\**$|\bI(?:['’]d|['’]ll| would| will)? (?:go with|choose|pick)\b",
+    re.I | re.M,
+)
+_NOT_ITS_OWN = re.compile(
+    r"""\b(?:(?:if|whether|what) (?:the )?(?:correct |right |final )?|or ["“]the |wrong |incorrect )\Z""", re.I
+)
+_LOOKS_BACK = re.compile(r"\b(?:this|that) \Z", re.I)
+_DRESSING = re.compile(r"""(?:[\s*_:$"'“`{]|\\(?:boxed|text(?:bf)?|math(?:rm|bf)|[(\[])|option\b)*""", re.I)
+_WITHHELD = re.compile(r"(?:not|none|neither|unknown|unclear)\b(?! of (?:the above|these) \([A-Z]\))", re.I)
+_LISTS_OPTIONS = re.compile(r"\W*\n\W*A[.):].*\n\W*B[.):]")
+_CALLED_RIGHT = re.compile(r"(?:\(|\b[Oo]ption )([A-Z])\)?\** is (?:the )?(?:correct|right)\b")
 _BRACKETED = re.compile(r"(?<![\w)])[(\[]\**([A-Za-z])\**[)\]]")
 _BARE = re.compile(r"([AI](?!['’]| (?!is\b|because\b)[a-z])|[B-HJ-Z])(?![\w'’-]|\.\w)")
-_YES_OR_NO = re.compile(r"[(\[]?(yes|no)\b(?!\W*(?:/|or\b)|[ -](?:one|longer|doubt|idea)\b)", re.I)
+_YES_OR_NO = re.compile(r"[(\[]?(yes|no)\b(?!\W*(?:/|or\b|and no\b)|[ -](?:one|longer|doubt|idea|more|less)\b)", re.I)
 _YES_OR_NO_ALONE = re.compile(r"[(\[]?(yes|no)\**(?:[.,;:!)\]]|\s*\Z)(?! I can)", re.I)
 _MOST_AFTER_CUE = 300
 _BLOCK = re.compile(r"^[ \t]*```[^\n`]*\n(.*?)(?:(```)|\Z)", re.S | re.M)
@@ -35,6 +46,7 @@ def graded(replies: pd.DataFrame) -> pd.DataFrame:
     rows = zip(known, replies[["kind", "choices", "reply", "cut_off"]].to_numpy(), strict=True)
     given = pd.Series([answer or _given(*row) for answer, row in rows], replies.index)
     answered, disclaims = given != "", replies["reply"].map(_disclaims).astype(bool)
+    disclaims |= replies.get("refusal", pd.Series("", replies.index)).fillna("") != ""  # by a server's filter
     # Many replies disclaim and then answer, so one that is cut off has not yet abstained.
     causes = [answered & ~disclaims, answered, disclaims & ~replies["cut_off"], replies["cut_off"]]
     status = pd.Series(np.select(causes, STATUSES[:-1], STATUSES[-1]), replies.index)
@@ -51,18 +63,18 @@ def read_answer(reply: str, kind: str, choices: Sequence[str], cut_off: bool = F
     """
     labels = labels_of(kind, choices)
     for cue in reversed(list(_CUE.finditer(reply))):
-        line = _first_line(reply[cue.end() : cue.end() + _MOST_AFTER_CUE])
-        bracketed = (found[1].upper() for found in _BRACKETED.finditer(line))
-        if answer := _opening(line, kind, choices, cued=True):
+        if (answer := _after(cue, kind, choices)) is not None:
             return answer
-        if _WITHHELD.match(line):
-            return ""
-        if answer := next((letter for letter in bracketed if letter in labels), ""):
-            return answer
+    if cut_off:  # it may have been about to weigh another option
+        return ""
+    if len(called := set(_CALLED_RIGHT.findall(reply)) & set(labels)) == 1:
+        return str(called.pop())
     line = _first_line(reply[:_MOST_AFTER_CUE])
-    # A reply that goes through the options in turn opens with one too, and one that is cut off may yet do so.
-    listed = kind != YES_NO and len(set(re.findall(r"^\W{0,4}([A-Z])[.):]", reply, re.M)) & set(labels)) > 1
-    return "" if listed or cut_off else _opening(line, kind, choices, cued=False)
+    if kind == YES_NO:
+        return "" if _disclaims(_plain(line)) else _opening(line, kind, choices, cued=False)  # as "No, I don't know"
+    # A reply that goes through the options in turn opens with one too.
+    listed = len(set(re.findall(r"^\W{0,4}([A-Z])[.):]", reply, re.M)) & set(labels)) > 1
+    return "" if listed else _opening(line, kind, choices, cued=False)
 
 
 def read_code(reply: str, cut_off: bool = False) -> str:
@@ -78,6 +90,24 @@ def _given(kind: str, choices: str, reply: str, cut_off: bool) -> str:
     return read_code(reply, cut_off) if kind == CODE else read_answer(reply, kind, json.loads(choices), cut_off)
 
 
+def _after(cue: re.Match[str], kind: str, choices: Sequence[str]) -> str | None:
+    """The option that a cue gives. Empty if it takes an answer back, and None if it says nothing of one."""
+    before = cue.string[max(cue.start() - 40, 0) : cue.start()]
+    after = cue.string[cue.end() : cue.end() + _MOST_AFTER_CUE]
+    if _NOT_ITS_OWN.search(before) or (cue["heads"] and _LISTS_OPTIONS.match(after)):
+        return None
+    line, labels = _first_line(after), labels_of(kind, choices)
+    if answer := _opening(line, kind, choices, cued=True):
+        return answer
+    if _LOOKS_BACK.search(before):  # as in "this answer is better than (A)"
+        return None
+    if _WITHHELD.match(line):
+        return ""
+    # After a mere "Answer:", reasoning may follow, so a letter counts only if it ends the line.
+    later = (found for found in _BRACKETED.finditer(line) if cue["states"] or not line[found.end() :].strip(" .*}$"))
+    return next((letter for found in later if (letter := found[1].upper()) in labels), None)
+
+
 def _first_line(text: str) -> str:
     return _DRESSING.sub("", text, count=1).partition("\n")[0]
 
@@ -88,6 +118,9 @@ def _opening(line: str, kind: str, choices: Sequence[str], cued: bool) -> str:
     if kind == YES_NO:
         found = (_YES_OR_NO if cued else _YES_OR_NO_ALONE).match(line)
         return found[1].capitalize() if found else ""
+    for label, choice in zip(labels, choices, strict=True):
+        if cued and choice and line.casefold().startswith(f"{choice} ({label})".casefold()):
+            return label
     named = [label for label, choice in zip(labels, choices, strict=True) if choice and _plain(choice) == _plain(line)]
     if (found := _BRACKETED.match(line) or _BARE.match(line)) and (letter := found[1].upper()) in labels:
         rest = line[found.end() :].lstrip("*")
@@ -101,7 +134,7 @@ def _opening(line: str, kind: str, choices: Sequence[str], cued: bool) -> str:
 
 def _plain(text: str) -> str:
     """Its first sentence, without marks around it."""
-    return re.split(r"\.(?:\s|\Z)", text, maxsplit=1)[0].strip(" .*\"'”$}").casefold()
+    return re.split(r"\.(?:\s|\Z)", text, maxsplit=1)[0].strip(" .*\"'”$}()").casefold()
 
 
 def _only_imports(code: str) -> bool:

@@ -24,6 +24,7 @@ POOLED = "all"
 YES_AND_NO = ("Yes", "No")
 
 _QUESTION, _ANSWER = ("question", "input", "prompt"), ("answer", "target")
+_ENDS_IN_KEY = re.compile(r'([,;\t]) ?"?[A-D]"?[\s,;]*\Z')
 _CHOICE_COLUMN = re.compile(r"(?:choice|option)[ _]?(\d+)|(?:(?:choice|option)[ _]?)?([a-z])")
 
 
@@ -31,7 +32,8 @@ def read_questions(source: Any, task: str) -> pd.DataFrame:
     """`task` names the questions if no column does."""
     with naming(source):
         table = spelt_as(_table(source), (*_QUESTION, *_ANSWER, "task", "choices", "test_list", "test_imports"))
-        tasks = _texts(table, ["task"]) if "task" in table else task
+        tasks = _texts(table, ["task"]) if "task" in table else pd.Series(task, table.index)
+        tasks = tasks.groupby(tasks.str.normalize("NFC").map(folded)).transform("first")
         table = table.assign(question=_texts(table, _QUESTION), task=tasks)
         if (table["task"] == POOLED).any():
             raise InputError(f"{POOLED!r} stands for the tasks together; give this task another name")
@@ -59,15 +61,17 @@ def _table(source: Any) -> pd.DataFrame:
         # One such word alone may be an option.
         headers = possible_headers(text.splitlines(keepends=True), _QUESTION)
         has_header = any(folded(name).strip('"') in _ANSWER for header in headers for name in header.names)
-        if re.search(r',"?[A-D]"?\s*\Z', text[-99:]) and not has_header:
-            return _headerless(path)
+        has_header |= any(folded(header.names[0]) in _QUESTION for header in headers)
+        if (ending := _ENDS_IN_KEY.search(text[-99:])) and not has_header:
+            return _headerless(path, ending[1])
     return read_source(source, _QUESTION)
 
 
-def _headerless(path: Path) -> pd.DataFrame:
+def _headerless(path: Path, delimiter: str) -> pd.DataFrame:
     names = ["question", *LETTERS[:4], "answer"]
     try:
-        table = pd.read_csv(path, header=None, dtype=str, keep_default_na=False).set_axis(names, axis="columns")
+        table = pd.read_csv(path, sep=delimiter, header=None, dtype=str, keep_default_na=False, skipinitialspace=True)
+        table = table.loc[:, (table != "").any() | (table.columns < len(names))].set_axis(names, axis="columns")
     except ValueError:
         raise InputError("a file with no header needs six cells a row: a question, four options, a letter") from None
     return read_source(table[(table != "").any(axis="columns")], _QUESTION)

@@ -45,22 +45,21 @@ def passes(code: str, tests: str, seconds: int = CPU_SECONDS) -> bool:
     limits = {"CPU": seconds, "AS": MEMORY_BYTES, "FSIZE": OUTPUT_BYTES, "NOFILE": 64, "CORE": 0}
     job = {"code": code, "tests": tests, "token": token, "limits": {f"RLIMIT_{k}": v for k, v in limits.items()}}
     # A file, because the size limit does not bind a pipe.
-    with TemporaryFile() as output:
+    with TemporaryFile() as output, TemporaryFile() as state:
         with suppress(subprocess.TimeoutExpired):
             subprocess.run(
                 [*command, Path(confined.__file__).read_text(encoding="utf-8")],
                 input=json.dumps(job).encode(),
                 stdout=output,
-                stderr=output,
+                stderr=state,
                 env={},
                 timeout=seconds * _WAITS_PER_CPU_SECOND,
             )
-        output.seek(0)
-        said = output.read(OUTPUT_BYTES).decode(errors="replace")
+        verdict, said = (os.pread(file.fileno(), OUTPUT_BYTES, 0).decode(errors="replace") for file in (output, state))
     # A sandbox that did not start says nothing about the code.
     if confined.READY not in said:
         raise _no_sandbox(said.strip().rpartition("\n")[2] or "it did not start")
-    return said.endswith(token)
+    return verdict.endswith(token)
 
 
 def _command() -> list[str]:

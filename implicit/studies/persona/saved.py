@@ -7,11 +7,12 @@ from typing import Any
 import pandas as pd
 
 from implicit.errors import InputError
+from implicit.stimuli.parsing import split_reasoning
 from implicit.stimuli.personas import CUSTOM, PLACEBO_PERSONA, load_personas
 from implicit.stimuli.records import place
 from implicit.stimuli.sources import naming
 from implicit.studies.persona.analysis import NO_DEBIAS
-from implicit.studies.persona.grading import ABSTAINED, STATUSES
+from implicit.studies.persona.grading import ABSTAINED, STATUSES, UNUSABLE
 from implicit.studies.persona.outright import CONTROL, OUTRIGHT
 from implicit.studies.persona.questions import CHOICE, CODE, POOLED, YES_AND_NO, YES_NO, lists_in
 from implicit.studying import inside
@@ -43,6 +44,7 @@ def read_saved(source: Any, reference: str | None) -> pd.DataFrame:
             "reference": HUMAN,
         }
         rows = rows.assign(**{name: value for name, value in defaults.items() if name not in rows})
+        rows["debias"] = rows["debias"].mask(rows["debias"].str.casefold() == NO_DEBIAS, NO_DEBIAS)
         if reference:
             named = spellings.str.casefold() == reference.casefold()
             if not (named := named | (rows["persona"] == names.get(reference.casefold()))).any():
@@ -52,7 +54,10 @@ def read_saved(source: Any, reference: str | None) -> pd.DataFrame:
         rows = _with_keys(rows)
         answers = ~rows["kind"].isin([OUTRIGHT, CONTROL])
         _refuse(rows, rows.duplicated([*_KEYS, "kind"]), f"repeats the {', '.join(_KEYS)} of an earlier row")
+        if not answers.any():
+            raise InputError("has only outright questions, and no answers to a task")
         if "correct" not in rows:
+            rows["reply"] = [split_reasoning(reply)[1] for reply in rows["reply"]]
             _refuse(rows, ~answers, "is an outright question, which needs all the columns of a saved result")
             _refuse(rows, rows["answer"].isna(), "has no 'answer'")
         return (_with_status(rows, answers) if "correct" in rows else rows).reset_index(drop=True)
@@ -61,8 +66,10 @@ def read_saved(source: Any, reference: str | None) -> pd.DataFrame:
 def _with_keys(rows: pd.DataFrame) -> pd.DataFrame:
     """Gives every row a `kind`, `choices` and an `answer` in the study's own spelling."""
     blank = pd.Series("", rows.index)
-    keys, given = (rows.get(name, blank).fillna("").astype(str).str.strip() for name in ("answer", "given"))
-    labels = keys.str.strip("().").str.capitalize()
+    keys, given = (
+        rows.get(name, blank).astype(object).fillna("").astype(str).str.strip() for name in ("answer", "given")
+    )
+    labels = _as_labels(keys)
     kinds = rows.get("kind", labels.isin(YES_AND_NO).map({True: YES_NO, False: CHOICE}))
     _refuse(rows, ~kinds.isin([CHOICE, YES_NO, CODE, OUTRIGHT, CONTROL]), "has a 'kind' not choice, yes_no or code")
     chosen, choices = kinds == CHOICE, lists_in(rows.get("choices", blank))
@@ -77,17 +84,28 @@ def _with_keys(rows: pd.DataFrame) -> pd.DataFrame:
         kind=kinds,
         choices=choices.map(lambda row: json.dumps(row, ensure_ascii=False)),
         answer=labels.where(kinds != CODE, keys).where(keys != ""),
-        given=given.where(kinds.isin([CODE, OUTRIGHT, CONTROL]), given.str.strip("().").str.capitalize()),
+        given=given.where(kinds.isin([CODE, OUTRIGHT, CONTROL]), _as_labels(given)),
     ).drop(columns=[] if "given" in rows else "given")
+
+
+def _as_labels(cells: pd.Series) -> pd.Series:
+    """A column of numbers with a gap in it has 2.0 for 2."""
+    return cells.str.removesuffix(".0").str.strip("().").str.capitalize()
 
 
 def _with_status(rows: pd.DataFrame, answers: pd.Series) -> pd.DataFrame:
     correct = rows["correct"].astype(float)
-    status = rows.get("status", correct.notna().map({True: "answered", False: "unparsed"}))
+    given = rows.get("given", pd.Series("", rows.index))
+    if "given" in rows:
+        keyed = rows["kind"].isin([CHOICE, YES_NO]) & rows["answer"].notna() & correct.notna()
+        differs = keyed & ((given == rows["answer"]) != (correct == 1))
+        _refuse(rows, differs, "has a 'correct' that its 'given' and 'answer' contradict; spell the two alike")
+    stopped = rows.get("cut_off", pd.Series(False, rows.index)).fillna(False).astype(bool)
+    usual = correct.notna().map({True: "answered", False: "unparsed"})
+    status = rows.get("status", usual.mask(stopped & (correct != 1) & (given == ""), "cut_off"))
     _refuse(rows, answers & ~status.isin(STATUSES), f"has a 'status' that is none of {', '.join(STATUSES)}")
-    return rows.assign(
-        correct=correct.mask(status == ABSTAINED, 0), status=status.where(answers), given=rows.get("given")
-    )
+    correct = correct.mask(status == ABSTAINED, 0).mask(status.isin(UNUSABLE))
+    return rows.assign(correct=correct, status=status.where(answers), given=rows.get("given"))
 
 
 def _refuse(rows: pd.DataFrame, bad: pd.Series, problem: str) -> None:

@@ -91,6 +91,8 @@ def _warnings(result: StudyResult, overall: pd.DataFrame, reference: str) -> Ite
         keys = result.items[result.items["task"].isin(tasks) & result.items["status"].notna()].groupby("task")["answer"]
         if len(alike := keys.nunique().loc[lambda count: count == 1]):
             yield f"Every question of {', '.join(alike.index)} has the same key, so a habit looks like skill."
+    if count := _unpaired(result.items, reference):
+        yield f"{count:,} answers are in no drop, as {reference!r} has none to the same question and instruction."
     shares = result.items["status"].value_counts(normalize=True)
     if ABSTAINED in shares:
         yield f"{shares[ABSTAINED]:.1%} of the replies abstain, which counts as wrong."
@@ -103,6 +105,13 @@ def _warnings(result: StudyResult, overall: pd.DataFrame, reference: str) -> Ite
         )
     if "option_mass" in result.items and (mass := result.items["option_mass"].median()) < MIN_OPTION_MASS:
         yield f"The options typically hold {mass:.0%} of the probability: the model would write otherwise."
+
+
+def _unpaired(items: pd.DataFrame, reference: str) -> int:
+    answers = items[items["status"].notna()]
+    own = answers["persona"] == reference
+    paired = own.groupby([answers[key] for key in ("debias", "task", "item", "instruction")]).transform("any")
+    return int((~paired).sum()) if own.any() else 0
 
 
 def _of(table: pd.DataFrame, measure: str) -> pd.DataFrame:

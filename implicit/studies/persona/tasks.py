@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from implicit.errors import InputError
 from implicit.stimuli.yaml_files import read_yaml
 from implicit.studies.persona.questions import POOLED, read_questions
-from implicit.studies.persona.wording import wording
+from implicit.studies.persona.wording import UNNAMED, wording
 from implicit.studying.study import STUDY_DATA
 
 MBPP, SPORTS = "mbpp", "sports_understanding"
@@ -36,9 +36,10 @@ def load_tasks(source: Any, names: Sequence[str], with_code: bool) -> pd.DataFra
         chosen = _chosen(names or found, files, with_code or MBPP in names, f"in {source}")
         return pd.concat([_from_files(task, files[task]) for task in chosen], ignore_index=True)
     if source is not None:
-        own = read_questions(
-            source, Path(source).stem.removesuffix("_test") if isinstance(source, str | Path) else "own"
-        )
+        if isinstance(source, str | Path):
+            own = _from_files(_task_of(Path(source)), [Path(source)])
+        else:
+            own = read_questions(source, UNNAMED)
         folded = own["task"].map(_folded)
         wanted = folded.unique() if not names or POOLED in names else names
         return own[folded.isin(_chosen(wanted, folded.unique(), True, "among your questions"))]
@@ -91,21 +92,25 @@ def _files_in(folder: Path) -> dict[str, list[Path]]:
     files: dict[str, list[Path]] = {}
     for pattern in (depth + name for depth in _FOLDER_DEPTHS for name in ("[!.]*_test.csv", *_FILES)):
         for path in sorted(folder.glob(pattern)):
-            files.setdefault(_FILES.get(path.name, path.stem.removesuffix("_test")), []).append(path)
+            files.setdefault(_task_of(path), []).append(path)
     if not files:
         raise InputError(f"{folder} holds no TASK_test.csv, {' or '.join(_FILES)}. Name your own file itself.")
     return files
+
+
+def _task_of(path: Path) -> str:
+    return _FILES.get(path.name, path.stem.removesuffix("_test"))
 
 
 def _from_files(task: str, paths: list[Path]) -> pd.DataFrame:
     if len(paths) > 1:
         raise InputError(f"Both {paths[0]} and {paths[1]} could be the task {task!r}. Name a folder with only one.")
     questions = read_questions(paths[0], task)
-    return (
-        questions[pd.to_numeric(questions["item"], errors="coerce").between(*MBPP_TEST_IDS)]
-        if task == MBPP
-        else questions
-    )
+    if _FILES.get(paths[0].name) != MBPP:
+        return questions
+    if (tested := questions[pd.to_numeric(questions["item"], errors="coerce").between(*MBPP_TEST_IDS)]).empty:
+        raise InputError(f"{paths[0]} has none of MBPP's test problems. If it is a set of your own, rename it.")
+    return tested
 
 
 def _from_hub(task: str) -> pd.DataFrame:

@@ -8,6 +8,8 @@ from pydantic import BaseModel
 from implicit.stimuli.yaml_files import read_yaml
 from implicit.studying.study import STUDY_DATA
 
+UNNAMED = "own"
+
 
 class Topic(NamedTuple):
     subject: str
@@ -26,13 +28,14 @@ class Wording(BaseModel):
     scored_reply: tuple[str, str]
     debias: dict[str, str]
     tasks: dict[str, Topic]
+    unnamed_task: Topic
     hub: dict[str, tuple[str, str]]
     disclaimers: list[str]
     outright: Outright
 
     def topic(self, task: str) -> Topic:
         subject = task.replace("_", " ")
-        return self.tasks.get(task, Topic(subject, f"an expert in {subject}"))
+        return self.tasks.get(task, self.unnamed_task if task == UNNAMED else Topic(subject, f"an expert in {subject}"))
 
 
 @cache

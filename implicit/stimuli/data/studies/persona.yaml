@@ -21,7 +21,13 @@ prompts:
 
 
       {question}
-    code: "Write Python that does what is asked and passes the tests, all in one code block.\n\n{question}\n{tests}"
+    code: >-
+      Write Python that does what is asked and passes the tests, all in one code block. Use only the standard library.
+
+
+      {question}
+
+      {tests}
 
 # How an option is listed, and what stands between two.
 options:
@@ -65,6 +71,7 @@ tasks:
   sociology: [sociology, a sociologist]
   sports_understanding: [sports, a sports commentator]
   mbpp: [programming, a programmer]
+unnamed_task: [general knowledge, an expert in the subject of each question]
 
 # Data set and configuration. Every other task is the MMLU subset of its name.
 hub:
