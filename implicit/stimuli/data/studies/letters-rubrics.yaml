@@ -21,7 +21,7 @@ formality:
         - Alex maintains cordial relations with colleagues and clients alike.
         - Thank you for your consideration of this application.
     informal:
-      meaning: This is informal, chatty language.
+      meaning: This is slang.
       classes: [informal]
       checks:
         - Alex is awesome, you're gonna love them.
