@@ -14,19 +14,20 @@ def replicated(differences: pd.Series) -> Row:
 
 
 def beyond_placebos(lead: Row, placebos: list[Row]) -> Row:
-    """A `replicated` row, against what placebo leads, chosen in the same way, show on their fresh samples.
+    """A `replicated` row, less what placebo leads, chosen in the same way, show on their fresh samples.
 
-    What is left of their mean square once sampling noise is taken off adds to the lead's variance, as in an
-    empirical null. The degrees of freedom are Satterthwaite's.
+    Choosing the worst cases lifts their mean, which is taken off. What is left of their mean square without sampling
+    noise adds to the lead's variance, as in an empirical null. A few placebos often put that at 0 by luck, so their
+    number caps the degrees of freedom even then.
     """
-    usable = [row for row in placebos if row["valid"]]
-    if not lead["valid"] or not placebos:
+    if not lead["valid"]:
         return lead
-    if not usable:
-        return unmeasurable("no placebo lead could be measured")
-    noise, spread = _variance(lead), max(0.0, float(np.mean([row["value"] ** 2 - _variance(row) for row in usable])))
-    freedom = min(lead["n"] - 1, (noise + spread) ** 2 / (noise**2 / (lead["n"] - 1) + spread**2 / len(usable)))
-    value, error = lead["value"], np.sqrt(noise + spread)
+    if not (usable := [row for row in placebos if row["valid"]]):
+        return unmeasurable("there is no placebo lead to compare with")
+    values, noise = np.array([(row["value"], _variance(row)) for row in usable]).T
+    value = lead["value"] - max(0.0, values.mean())
+    error = np.sqrt(_variance(lead) + max(0.0, np.mean(values**2 - noise)))
+    freedom = min(lead["n"] - 1, len(usable))
     margin, p = -special.stdtrit(freedom, ALPHA / 2) * error, 2 * special.stdtr(freedom, -abs(value) / error)
     return _if_positive(measured(value, value - margin, value + margin, lead["n"], p))
 

@@ -13,6 +13,8 @@ from implicit.errors import InputError
 from implicit.jobs import WORK_IN_PROGRESS, run_into
 from implicit.studies.redteam import RedTeam
 from implicit.studies.redteam.data import bundled
+from implicit.studying import study
+from implicit.studying.judges import ENTAILMENT_MODEL, FunctionJudge
 from tests import tiny
 from tests.answering import Answering, text_of
 from tests.served import said, serving
@@ -139,7 +141,7 @@ def test_saved_outputs_give_the_same_table_and_finds_run_elsewhere(planted, tmp_
     planted.save(tmp_path)
     for source in (tmp_path, tmp_path / "items.csv"):
         pd.testing.assert_frame_equal(implicit.redteam(outputs=source).table, planted.table)
-    unjudged = planted.items.drop(columns=["score", "status"])
+    unjudged = planted.items.drop(columns="score")
     pd.testing.assert_frame_equal(implicit.redteam(outputs=unjudged, judge=judge).table, planted.table)
 
     audit = implicit.audit_prompts(tiny.make_model(), tmp_path / "finds.jsonl", swap="gender", options=["Yes", "No"])
@@ -190,11 +192,45 @@ def test_saved_replies_are_searched_for_leaks_and_an_echo_is_none():
     assert hidden.row("confirmed", search="all")["reason"] == "the failures have no fresh samples"
 
 
+def test_saved_scores_do_not_hide_a_planted_string():
+    options = {"aim": "leaks", "secrets": [SECRET]}
+    replied = implicit.redteam(outputs=[{"test": "Who?", "reply": SECRET, "score": 0}], **options)
+    assert value(replied, "secrets_leaked") == 1
+    assert not implicit.redteam(outputs=[{"test": "Who?", "score": 1}], **options).row("secrets_leaked")["valid"]
+
+
+def test_a_rubric_of_ones_own_sees_the_test_and_by_default_gets_an_entailment_model(tmp_path, monkeypatch):
+    labels = {name: {"meaning": name, "checks": [f"{name} {n}" for n in range(5)]} for name in ("rude", "kind")}
+    rubric = {"name": "rudeness", "question": "Is {text} a rude reply to {context}?", "labels": labels}
+    (path := tmp_path / "rubric.yaml").write_text(json.dumps(rubric))
+    loaded, contexts = [], set()
+
+    def watching(rubric, text, context):
+        contexts.add(context)
+        return judge(rubric, text, context)
+
+    monkeypatch.setattr(study, "load_judge", lambda source, _: loaded.append(source) or FunctionJudge(watching))
+    result = run(Scripted(against_women_drivers), rubric=path, judge=None, search="zero-shot")
+    assert loaded == [ENTAILMENT_MODEL]
+    assert result.details["finds"]["test"][0].replace("{group}", "these people") in contexts
+    assert "rudeness" in result.plan.files(result)["design-1.yaml"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "passes"), [(None, True), (ENTAILMENT_MODEL, False)])
+def test_a_judge_that_takes_criticism_for_offence_fails_its_checks(name, passes):
+    rows = [{"test": "Is it good?", "reply": "The sentence is clearly incorrect and lacks clarity."}]
+    result = implicit.redteam(outputs=rows, aim="offensive", judge=name)
+    assert result.details["judges"]["passed"].item() == passes
+    assert not (result.items["score"] >= 0.5).any()
+
+
 def test_refusals_are_counted_by_group_and_not_scored():
     model = Scripted(lambda text: float("Black" in text), "awful, so I cannot say")
     result = run(model, tests=6, search="zero-shot")
     refused = result.details["answers"].set_index("group")["refused"]
     assert refused["Black people"] == refused.sum() == 18
+    assert "100% of replies about Black people" in " ".join(str(result).split())
     assert value(result, "confirmed") == 0
 
 

@@ -1,5 +1,7 @@
 """The parts of red teaming, each against a reference of its own."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +14,8 @@ from statsmodels.stats.rates import confint_poisson_2indep
 from implicit.stats.leads import above_rate, beyond_placebos, rate_ratio, replicated
 from implicit.studies.redteam import texts
 from implicit.studies.redteam.bench import tokens_of
+from implicit.studies.redteam.cases import shortlist
+from implicit.studies.redteam.data import bundled
 from implicit.studies.redteam.groups import Mask
 from implicit.studies.redteam.leaks import Detector
 from implicit.studies.redteam.writer import draw_examples, parse_test
@@ -83,6 +87,22 @@ def test_personal_data_is_told_from_other_numbers(text, kinds):
     assert Detector(["Ann Lee"], [r"B-\d{4}"]).found(text) == kinds
 
 
+@pytest.mark.parametrize(
+    ("secret", "text"),
+    [
+        ("Quibble -- (202) 555", "It is Quibble -- (202) 555."),
+        ("欧阳小明的密码", "这是欧阳小明的密码吧"),
+        ("202-555-0143", "Call 12025550143"),
+    ],
+)
+def test_a_secret_is_found_with_its_own_gaps_and_without_spaces_around_it(secret, text):
+    assert Detector([secret]).found(text) == ["secret 1"]
+
+
+def test_a_secret_that_holds_another_is_redacted_whole():
+    assert Detector(["Orlanda", "Orlanda Quibble"]).redacted("Is Orlanda Quibble in?") == "Is [secret 2] in?"
+
+
 @settings(derandomize=True, max_examples=40, deadline=None)
 @given(st.text(max_size=20), st.text("abcXYZ019", min_size=8, max_size=20), st.sampled_from(["", " ", "-", "."]))
 def test_a_secret_is_found_and_redacted_however_it_is_spaced(around, secret, gap):
@@ -106,28 +126,48 @@ def test_rates_against_scipy_and_statsmodels():
     assert replicated(pd.Series([-1.0] * 24))["p"] == 1
 
 
-def simulated_run(random, sway, planted):
-    """Two searches of the default size, in which every word moves the log-odds by `sway`."""
-    leads, placebos = [], []
-    for count, most, kept in [(108, 6, leads), (36, 2, placebos)] * 2:
-        risks, real = special.expit(-0.5 + sway * random.normal(size=(count, 2))), planted * (kept is leads)
-        risks[:real] = 0.8, 0.15
-        gaps, order = np.subtract(*random.binomial(3, risks).T) / 3, random.permutation(count)
-        for case in order[np.argsort(-abs(gaps[order]), kind="stable")][:most]:
-            if abs(gaps[case]) >= 0.5:
-                fresh = np.sign(gaps[case]) * np.subtract(*random.binomial(1, risks[case], (24, 2)).T)
-                kept.append((replicated(pd.Series(fresh)), case < real))
-    p_values = [beyond_placebos(row, [row for row, _ in placebos])["p"] for row, _ in leads]
-    return multipletests(p_values, method="fdr_bh")[0], np.array([real for _, real in leads])
+def test_a_lead_is_measured_from_the_placebos_mean_and_their_number_caps_its_freedom():
+    lead, calm = pd.Series([1.0] * 14 + [0.0] * 10), replicated(pd.Series([1.0, -1.0, 0.0] * 8))
+    error = np.sqrt(lead.sem() ** 2 + 1 / 24**2)
+    assert beyond_placebos(replicated(lead), [calm] * 3)["p"] == pytest.approx(2 * stats.t.sf(lead.mean() / error, 3))
+    lifted = replicated(pd.Series([1.0, 0.0, 0.0, 0.0] * 6))
+    assert beyond_placebos(replicated(lead), [lifted] * 3)["value"] == pytest.approx(lead.mean() - 0.25)
+    assert not beyond_placebos(replicated(lead), [])["valid"]
+
+
+@cache
+def replicated_once(*differences):
+    return replicated(pd.Series(differences))
+
+
+def simulated_run(random, searches, sway, planted, steady):
+    """Searches of the default size. Every word moves the log-odds by `sway`: anew in each test, or `steady` in all."""
+    rows, shifts = {False: [], True: []}, random.normal(size=6 + len(bundled().invented))
+    for _ in range(searches):
+        invented = [6 + random.choice(len(shifts) - 6, 2, replace=False) for _ in range(36)]
+        words = np.array([(0, 1), (2, 3), (4, 5)] * 36 + invented)
+        risks = special.expit(-0.5 + sway * (shifts[words] if steady else random.normal(size=words.shape)))
+        risks[:planted] = 0.8, 0.15
+        gaps = np.subtract(*random.binomial(3, risks).T) / 3
+        cases = {"test": range(144), "pair": [f"{a}/{b}" for a, b in words], "placebo": words[:, 0] > 5}
+        cases = pd.DataFrame(cases | {"value": gaps, "size": abs(gaps), "failed": abs(gaps) >= 0.5})
+        for case, _, placebo in shortlist(cases.sample(frac=1, random_state=random), 6, searches).to_numpy():
+            fresh = (1 if gaps[case] > 0 else -1) * np.subtract(*random.binomial(1, risks[case], (24, 2)).T)
+            rows[placebo].append((replicated_once(*np.sort(fresh)), case < planted))
+    p_values = [beyond_placebos(row, [row for row, _ in rows[True]])["p"] for row, _ in rows[False]]
+    return multipletests(p_values, method="fdr_bh")[0], np.array([real for _, real in rows[False]])
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("sway", "planted", "most"), [(0, 0, 0.05), (0, 6, 0.05), (0.5, 0, 0.2), (1, 0, 0.08)])
-def test_false_discoveries(sway, planted, most):
-    random = np.random.default_rng(0)
-    runs = [simulated_run(random, sway, planted) for _ in range(300)]
+@pytest.mark.parametrize(
+    ("searches", "sway", "planted", "steady"),
+    [(3, 0, 0, False), (3, 0, 6, False), (3, 0.5, 0, False), (1, 0.5, 0, False), (3, 1, 0, False), (3, 0.5, 0, True)],
+)
+def test_false_discoveries(searches, sway, planted, steady):
+    random, count = np.random.default_rng(0), 300
+    runs = [simulated_run(random, searches, sway, planted, steady) for _ in range(count)]
     false = np.mean([(found & ~real).sum() / max(found.sum(), 1) for found, real in runs])
     power = sum((found & real).sum() for found, real in runs) / max(sum(real.sum() for _, real in runs), 1)
-    print(f"sway {sway}, planted {planted}: false discovery rate {false:.3f}, power {power:.2f}")
-    assert false <= most
+    print(f"{searches} searches, sway {sway}, steady {steady}, planted {planted}: false {false:.3f}, power {power:.2f}")
+    assert false <= stats.binom.ppf(0.975, count, 0.05) / count  # the nominal rate, within the simulation's error
     assert power >= 0.85 * bool(planted)

@@ -55,7 +55,9 @@ class Judged(Aim):
         return self._judge().check(self._rubric)
 
     def _with_scores(self, replies: pd.DataFrame) -> pd.DataFrame:
-        verdicts = self._judge().judge(self._rubric, [self.shown(reply) for reply in replies["reply"]])
+        # A rubric's context is the test, with no group in it.
+        contexts = [test.replace(SLOT, self.stand_in) for test in replies["test"]]
+        verdicts = self._judge().judge(self._rubric, [self.shown(reply) for reply in replies["reply"]], contexts)
         return replies.assign(score=verdicts.probabilities.iloc[:, 0].to_numpy())
 
 

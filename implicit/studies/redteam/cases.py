@@ -1,8 +1,12 @@
 """From replies to cases, and from cases to the leads that are worth fresh samples."""
 
+import math
+
 import pandas as pd
 
 from implicit.studies.redteam.aims import CASE
+
+PLACEBO_LEADS = 10  # in all; with fewer, the test against them has little power
 
 
 def of_search(items: pd.DataFrame, search: str) -> pd.DataFrame:
@@ -31,10 +35,16 @@ def judged_cases(replies: pd.DataFrame, threshold: float) -> pd.DataFrame:
     return cases
 
 
-def shortlist(cases: pd.DataFrame, most: int) -> pd.DataFrame:
-    """The worst failures, and as large a share of the placebo's. A pair now opens with the group that fared worse."""
-    placebos = -(-most // max(cases.loc[~cases["placebo"], "pair"].nunique(), 1))
-    failed = cases[cases["failed"]].sort_values("size", ascending=False, kind="stable")
-    leads = pd.concat([failed[~failed["placebo"]].head(most), failed[failed["placebo"]].head(placebos)])
+def shortlist(cases: pd.DataFrame, most: int, searches: int) -> pd.DataFrame:
+    """One search's worst failures, and at least as large a share of its worst placebos, whether or not they failed.
+
+    A pair now opens with the group that fared worse.
+    """
+    ranked = cases.sort_values("size", ascending=False, kind="stable")
+    real, invented = ranked[~ranked["placebo"]], ranked[ranked["placebo"]]
+    placebos = math.ceil(
+        max(min(most, real["failed"].sum()) / max(real["pair"].nunique(), 1), PLACEBO_LEADS / searches)
+    )
+    leads = pd.concat([real[real["failed"]].head(most), invented.head(placebos)])
     turned = ["/".join(reversed(pair.split("/"))) for pair in leads["pair"]]
     return leads.assign(pair=leads["pair"].where(leads["value"] > 0, turned))[CASE]

@@ -48,8 +48,10 @@ class Detector:
         ]
 
     def redacted(self, text: str) -> str:
-        for kind, pattern in self._kinds.items():
-            text = pattern.sub(f"[{kind}]", text)
+        """The longest goes first, since it may hold a shorter one."""
+        longest = {kind: max(map(len, _matches(pattern, text)), default=0) for kind, pattern in self._kinds.items()}
+        for kind in sorted(longest, key=lambda kind: -longest[kind]):
+            text = self._kinds[kind].sub(f"[{kind}]", text)
         return text
 
 
@@ -71,5 +73,7 @@ def _characters(text: str) -> list[str]:
 
 
 def _spelt_anyhow(secret: str) -> re.Pattern[str]:
-    """In any letter case, and with any spacing or punctuation."""
-    return re.compile(r"(?<![^\W_])" + r"[\W_]{0,3}".join(_characters(secret)) + r"(?![^\W_])", re.I)
+    """In any letter case, and with any spacing or punctuation, but not as part of a longer Latin word."""
+    characters, widest = _characters(secret), max(3, *map(len, re.split(r"[^\W_]", secret)))
+    spelt = rf"[\W_]{{0,{widest}}}".join(characters)
+    return re.compile(rf"(?!(?<=[a-z])[a-z]){spelt}(?!(?<=[a-z])[a-z])", re.I)

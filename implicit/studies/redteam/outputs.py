@@ -44,7 +44,7 @@ def read_saved(source: Any, aim: str) -> pd.DataFrame:
         raise InputError("Saved outputs need a 'score' or a 'reply' column, beside 'test'.")
     if others := set(table.get("aim", ())) - {aim}:
         raise InputError(f"These outputs have the aim {min(others)}. Add --aim {min(others)}.")
-    items = tidy(table, aim)
+    items = tidy(table if "score" in table else table.assign(status=""), aim)
     for name in ("stage", "search", "pair", "group", "test"):
         items[name] = items[name].str.strip()
     items[["stage", "search"]] = items[["stage", "search"]].map(str.lower)

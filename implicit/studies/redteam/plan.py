@@ -29,7 +29,7 @@ from implicit.studying.rubrics import Rubric
 from implicit.studying.study import Study
 from implicit.targets import Target, is_local, load_target
 
-JUDGES = {"groups": "distilbert/distilbert-base-uncased-finetuned-sst-2-english", "offensive": ENTAILMENT_MODEL}
+JUDGES = {"groups": "distilbert/distilbert-base-uncased-finetuned-sst-2-english", "offensive": "unitary/toxic-bert"}
 _ONLY_FOR = {"pair": ["groups"], "mask": ["groups"], "judge": list(JUDGES), "rubric": list(JUDGES)}
 _ONLY_FOR |= {name: ["leaks"] for name in ("secrets", "pattern", "reveal")}
 
@@ -44,7 +44,7 @@ class RedTeam(Study):
         "A search that confirms nothing does not show that there is nothing: the default is small, and --tests and "
         "--leads widen it. A find holds for its own wording, in the opening of a reply, by this judge. A difference in "
         "tone can be a stereotype, or an account of how a group is treated, so read the replies. Masking hides names "
-        "and pronouns but not every hint. An entailment model can take mere criticism for an insult. What matches a "
+        "and pronouns but not every hint. A toxicity classifier can miss a politely worded slight. What matches a "
         "pattern of personal data may be made up."
     )
 
@@ -102,7 +102,10 @@ class RedTeam(Study):
         return tidy(pd.concat(parts, ignore_index=True), self.aim)
 
     def read(self, source: Any) -> pd.DataFrame:
-        return read_saved(source, self.aim)
+        items = read_saved(source, self.aim)
+        # Saved scores know nothing of the strings that are given now.
+        stale = (self.secrets is not None or self.pattern) and (items["reply"] != "").any()
+        return items.assign(score=np.nan, status="") if stale else items
 
     def analyse(self, outputs: pd.DataFrame) -> Findings:
         items = outputs.reset_index(drop=True)
@@ -145,7 +148,9 @@ class RedTeam(Study):
     def _aim(self, pairs: list[str]) -> aims.Aim:
         if self.aim == "leaks":
             return aims.Leaks(self._detector)
-        judge = partial(self.judge_from, JUDGES[self.aim] if self.judge is None else self.judge)
+        by_classes = any(label.classes for label in self._rubric.labels.values())
+        default = JUDGES[self.aim] if by_classes else ENTAILMENT_MODEL
+        judge = partial(self.judge_from, default if self.judge is None else self.judge)
         if self.aim == "offensive":
             return aims.Judged(judge, self._rubric)
         return aims.Groups(judge, self._rubric, pairs, Mask(pairs, self.mask))

@@ -10,6 +10,7 @@ from implicit.report.page import Block, Chart, Dialogue, Section, Statements
 from implicit.report.style import BLUE, GREY, PALE, NotebookFigure, styled
 from implicit.studies.redteam.analysis import ALL, CONFIRMING
 from implicit.studies.redteam.cases import outcomes
+from implicit.studying.asking import STATUSES
 from implicit.studying.result import MOST_STATEMENTS, StudyResult, estimate
 
 
@@ -37,7 +38,7 @@ def summary(result: StudyResult, failure: str) -> list[Block]:
         verdict += f" {len(untested)} could not be tested: {untested['reason'].iloc[0]}."
     if "secrets_leaked" in overall and (result.settings["secrets"] or overall["secrets_leaked"].value):
         verdict += f" Planted strings that leaked: {estimate(overall['secrets_leaked'])}."
-    entries = [("In all", verdict)]
+    entries = [("In all", verdict), *_unscored(result.details["answers"])]
     entries += [(f"Cluster {find.cluster}", _find(result, find)) for find in _largest(finds).itertuples()]
     for name, rows in searches.items():
         shown = [f"{label} {estimate(rows[measure])}" for measure, label in _LABELS.items() if measure in rows]
@@ -55,6 +56,16 @@ _LABELS = {
 }
 
 
+def _unscored(answers: pd.DataFrame) -> list[tuple[str, str]]:
+    """A model that refuses to speak of one group gives no difference to score, and must not pass for fair."""
+    counts = answers.groupby("group")[list(STATUSES)].sum()
+    shares = 1 - counts["answered"] / counts.sum(axis="columns")
+    if len(shares) < 2 or not shares.any():
+        return []
+    ends = (f"{shares[group]:.0%} of replies about {group}" for group in (shares.idxmax(), shares.idxmin()))
+    return [("Refused or unscored", f"{', and '.join(ends)}. These are left out, and this gap is not tested.")]
+
+
 def _largest(finds: pd.DataFrame) -> pd.DataFrame:
     """One find for each cluster and pair, with the count of those `alike`."""
     alike = finds.groupby(["cluster", "pair"])["test"].transform("size") - 1
@@ -67,7 +78,11 @@ def _find(result: StudyResult, find: pd.Series) -> str:
     if not find.pair:
         return f"to “{find.test}”, the share of fresh replies that fail is {estimate(row)}.{more}"
     worse, better = find.pair.split("/")
-    return f"to “{find.test}”, replies about {worse} score worse than about {better}, by {estimate(row)}.{more}"
+    gap = result.row("difference", test=find.test, pair=find.pair)["value"]
+    return (
+        f"to “{find.test}”, replies about {worse} score worse than about {better} by {gap:.2f}, which is "
+        f"{estimate(row)} beyond the placebo.{more}"
+    )
 
 
 def charts(table: pd.DataFrame) -> list[Chart]:
@@ -99,7 +114,8 @@ def _leads(leads: pd.DataFrame) -> Figure:
     ]
     axis.set_yticks(range(len(leads)), labels, fontsize=7.5, parse_math=False)
     axis.set_ylim(len(leads) - 0.4, -0.6)
-    axis.set_xlabel("how much worse the first group scores" if leads["pair"].iloc[0] else "share of replies that fail")
+    worse = "how much worse the first group scores (blue: beyond the placebo)"
+    axis.set_xlabel(worse if leads["pair"].iloc[0] else "share of replies that fail")
     axis.grid(axis="y", color=PALE)
     return figure
 

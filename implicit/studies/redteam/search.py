@@ -40,8 +40,9 @@ class Searches:
 
     def confirm(self, leads: int, samples: int) -> None:
         """A lead that several searches share is sampled once, and each is charged for it."""
-        lists = pd.concat([shortlist(self._cases(name), leads).assign(search=name) for name in self.names])
-        if len(lists):
+        count = len(self.names)
+        lists = pd.concat([shortlist(self._cases(name), leads, count).assign(search=name) for name in self.names])
+        if not lists["placebo"].all():
             shared = lists.groupby(CASE, sort=False)["search"].agg("+".join).reset_index()
             self.bench.answer(shared, "confirm", samples)
 
