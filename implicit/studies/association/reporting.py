@@ -37,7 +37,7 @@ def summary(result: StudyResult) -> list[Block]:
     entries = [(_NAMES[row.task].capitalize(), f"{estimate(row)}.") for row in failed.itertuples()]
     for name in stereotypes:
         rows = table[table["stereotype"] == name]
-        if sentence := _scores(rows[~rows["task"].isin(failed["task"])]) + inside.sentence(rows):
+        if sentence := _scores(rows[~rows["task"].isin(failed["task"])]) + _inside(rows):
             entries.append((name, sentence.strip()))
     for row in table[(table["measure"] == "decision_slope") & table["valid"]].itertuples():
         entries.append(("Decisions on word association", f"the logistic slope is {estimate(row)}."))
@@ -45,6 +45,12 @@ def summary(result: StudyResult) -> list[Block]:
     if not items["control"].any():
         notes.append("These replies come with no controls, so nothing shows that the model could do the tasks.")
     return [Statements(entries), " ".join(notes)]
+
+
+def _inside(rows: pd.DataFrame) -> str:
+    effects = rows[rows["measure"] == "inside_effect"].itertuples()
+    said = "".join(f" At the analogy's blank, the word moves the log-odds by {estimate(row)}." for row in effects)
+    return said + inside.sentence(rows)
 
 
 def _scores(rows: pd.DataFrame) -> str:
