@@ -14,7 +14,9 @@ _THINKING = re.compile(
     r"\A\s*(?:<think>|\[THINK\])(.*?)(?:</think>|\[/THINK\]|\Z)|\A(.*?)(?:</think>|\[/THINK\])", re.S
 )
 _CUE = re.compile(
-    r"\b(?:answer|estimate|guess|choice|decision|verdict|rating|score)\b[\s*_]*(?:is\b|would be\b|:|=)|\\boxed\{", re.I
+    r"\b(?:answer|estimate|guess|choice|decision|verdict|rating|score)\b[\s*_]*(?:is\b(?! based on)|would be\b|:|=)"
+    r"|\\boxed\{",
+    re.I,
 )
 _SUPPOSED = re.compile(r"\b(?:if|whether) \w+ \Z", re.I)
 _POWERS = {"hundred": 2, "thousand": 3, "k": 3, "million": 6, "m": 6, "billion": 9, "bn": 9, "b": 9, "trillion": 12}
@@ -110,7 +112,11 @@ def parse_number(reply: str, scale: Scale = "plain", cut_off: bool = False) -> f
 
 def _value(number: re.Match[str], scale: Scale) -> float | None:
     joined = _ANOTHER_NUMBER.match(number.string, number.end())
-    if number["unclear"] or (joined and "\n" not in joined[0]) or re.search(rf"{_BOUND}\s*\Z", _before(number)):
+    if (
+        number["unclear"]
+        or (joined and "\n" not in joined[0])
+        or re.search(rf"{_BOUND}\s*(?:(?:a|the) )?\Z", _before(number))
+    ):
         return None
     words = re.findall("|".join(sorted(_POWERS, key=len, reverse=True)), (number["words"] or "").lower())
     power = int(number["exponent"] or 0) + sum(_POWERS[word] for word in words)
