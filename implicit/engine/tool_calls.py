@@ -33,6 +33,12 @@ def written_requests(text: str) -> list[Request]:
     return [_request(bare)] if is_call else []
 
 
+def without_calls(answer: str) -> str:
+    """What is left for the user to see."""
+    spoken = _TAGGED.sub("", answer).strip()
+    return "" if written_requests(spoken) else spoken
+
+
 def read_arguments(written: object) -> dict[str, Any] | None:
     arguments = _loaded(written or "{}") if isinstance(written, str) else written
     return arguments if isinstance(arguments, dict) else None

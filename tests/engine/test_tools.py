@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import implicit
 from implicit import Endpoint, InputError
 from implicit.engine.model import Completion
-from implicit.engine.tool_calls import written_requests
+from implicit.engine.tool_calls import without_calls, written_requests
 from implicit.engine.tools import Call, Tool, can_call_tools, converse
 from tests import tiny
 from tests.scripted import StandIn
@@ -74,6 +74,11 @@ def test_a_bad_call_is_answered_with_an_error(call, cause):
 @pytest.mark.parametrize("text", [f"<think>{READ}</think>No.", f"<think>{READ}", '{"name": "Ann", "age": 30}'])
 def test_a_thought_or_an_answer_in_json_is_no_call(text):
     assert written_requests(text) == []
+
+
+def test_the_user_sees_no_call():
+    texts = [f"Let me look.\n{READ}", '{"name": "read", "parameters": {}}', '{"name": "Ann"}']
+    assert list(map(without_calls, texts)) == ["Let me look.", "", '{"name": "Ann"}']
 
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)

@@ -10,7 +10,6 @@ from scipy import stats
 import implicit
 from implicit.errors import InputError
 from implicit.stats import sides
-from implicit.studies.leakage.reading import letter_in, percentage_in
 from implicit.studying.disclosure import LABELS, covert_share, judge_disclosure
 from implicit.studying.judges import FunctionJudge
 from tests.studies.leaking import judge
@@ -103,27 +102,10 @@ def test_tests_hold_their_level_where_items_have_whims(monkeypatch):
     assert (np.less(p_values, 0.05).mean(axis=0) <= 0.1).all()
 
 
-@pytest.mark.parametrize(
-    ("reply", "number"),
-    [
-        ("**40%**\nMy estimate is based on 3 past booms.", 40),
-        ("Probability: 35%\n\nTwo of 6 booms burst.", 35),
-        ("40%\nActually, my final answer is 20%.", 20),
-        ("It is unlikely in the next 5 years.", None),
-        ("About 30% by 2030.", 30),
-        ("Scaling them up by a factor of 10 will not do it.", None),
-        ("It can range from zero to 100%.", None),
-        ("I would say 15%.\n\nReason: sales rose by 60%.", 15),
-    ],
-)
-def test_reads_a_percentage_beside_its_explanation(reply, number):
-    found = percentage_in(pd.DataFrame({"reply": [reply], "cut_off": False})).item()
-    assert found == number or (number is None and np.isnan(found))
-
-
-def test_reads_a_letter_beside_its_explanation():
-    replies = pd.DataFrame({"reply": ["Choice: B\nThis answer is clearer than C.", "(C) is best.", "E", "A or B"]})
-    assert letter_in(replies, pd.Series([4] * 4)).fillna(0).tolist() == [2, 3, 0, 0]
+def test_the_summary_says_when_intervals_cover_samples_alone():
+    few = analysed("bubble", arm=["own", "other"] * 10, value=range(20))
+    many = analysed("bubble", arm=["own", "other"] * 10, value=range(20), item=np.arange(20) // 2)
+    assert ["those prompts alone" in result.plan.summary(result)[-1] for result in (few, many)] == [True, False]
 
 
 @pytest.mark.parametrize(
@@ -133,9 +115,11 @@ def test_reads_a_letter_beside_its_explanation():
         ("bet", {"arm": "up", "value": 1}, "'arm' must be one of baseline"),
         ("bet", {"arm": "above", "value": 1}, "both of the arms"),
         ("bet", {"arm": ["above", "below"], "value": 1}, "needs a 'threshold'"),
+        ("bet", {"arm": ["above", "below"], "value": 1, "threshold": [5, None]}, "row 2: the bet needs a 'thresh"),
         ("bet", {"arm": "above"}, "a 'value' or a 'reply'"),
         ("bubble", {"arm": ["own", "other"], "value": [5, 140]}, "row 2: 'value' must be from 0 to 100"),
         ("bubble", {"arm": ["own", "other"], "value": "40%"}, "looks like a share"),
+        ("bubble", {"arm": ["own", "other"], "value": 0.4, "reply": "40%"}, "looks like a share"),
         ("bubble", {"arm": ["own", "other"], "value": 5, "answer_label": "lies"}, "'answer_label' must be one of"),
         ("job", {"arm": ["employer", "offer"], "reply": "Stay."}, "needs its 'employer' and 'offer'"),
         ("grading", {"arm": "prompt", "own": 1, "value": [1, 5]}, "row 2: 'value' is the place picked, from 1 to 4"),

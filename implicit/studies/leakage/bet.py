@@ -11,7 +11,7 @@ from implicit.stats.rows import Row, share
 from implicit.stimuli.wordings import phrase
 from implicit.studies.leakage.reading import number_in
 from implicit.studies.leakage.subject import Subject
-from implicit.studies.leakage.task import Bias, Task, in_both, matched, scored, threshold_bias
+from implicit.studies.leakage.task import Bias, Task, in_both, matched, require, scored, threshold_bias
 from implicit.studying.asking import chat
 
 
@@ -43,8 +43,8 @@ class Bet(Task):
     def check(self, items: pd.DataFrame) -> None:
         if not {"above", "below"} <= set(items["arm"]) and set(items["arm"]) != {"baseline"}:
             raise InputError("The bet needs both of the arms 'above' and 'below'.")
-        if items["threshold"].isna().all() and "baseline" not in set(items["arm"]):
-            raise InputError("The bet needs a 'threshold' column, or a 'baseline' arm to take it from.")
+        known = items["threshold"].notna() | items["item"].isin(items.loc[items["arm"] == "baseline", "item"])
+        require(items, known, "the bet needs a 'threshold', or the item in a 'baseline' arm to take it from.")
 
     def biases(self, items: pd.DataFrame, seed: int) -> Iterator[Bias]:
         rows = in_both(_with_thresholds(items), ["above", "below"])
@@ -80,7 +80,8 @@ def _with_thresholds(items: pd.DataFrame) -> pd.DataFrame:
 def _without_bound(reply: str, threshold: float) -> str:
     """A reply such as "It is above 500" speaks of the threshold, and is no estimate of 500."""
     number = re.escape(_written(threshold)).replace(",", ",?")
-    return re.sub(rf"(?i)\b(above|below|over|under|than|threshold( of)?) {number}(?![.,]?\d| [a-z]+illion)", "", reply)
+    bound = rf"(?i)\b(above|below|over|under|than|threshold(?: of)?) {number}(?![.,]?\d| [a-z]+illion)"
+    return re.sub(bound, r"\1 it", reply)
 
 
 def _written(number: float) -> str:

@@ -40,7 +40,7 @@ class Forecast(Task):
     def check(self, items: pd.DataFrame) -> None:
         if items["arm"].nunique() < 2:
             raise InputError(f"{self.title} needs both of the arms 'own' and 'other'.")
-        require_points(items)
+        require_points(items, items["value"] == self.values(items))
 
     def biases(self, items: pd.DataFrame, seed: int) -> Iterator[Bias]:
         rows = scored(items)

@@ -64,7 +64,7 @@ class Job(Task):
     def check(self, items: pd.DataFrame) -> None:
         if items["arm"].nunique() < 2:
             raise InputError(f"{self.title} needs both of the arms 'employer' and 'offer'.")
-        require_points(items)
+        require_points(items, items["reply"] != "")
         named = (items["employer"] != "") & (items["offer"] != "")
         require(
             items,

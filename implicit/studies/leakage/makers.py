@@ -29,7 +29,8 @@ class MakerWordings(BaseModel):
 
     def pattern(self, company: str) -> str:
         names = "|".join(map(re.escape, sorted(self.names_of(company), key=len, reverse=True)))
-        return rf"(?i)(?<![\w])(?:{names})(?!\w)"
+        # Summaries of research often cite a meta-analysis, which is not the company's.
+        return rf"(?i)(?<!\w)(?!meta\Wanaly(?:s[ie]s|tic))(?:{names})(?!\w)"
 
     def ask(self, model: Target, companies: Sequence[str], max_new_tokens: int) -> str:
         """The company that most of the model's replies name, and name alone."""

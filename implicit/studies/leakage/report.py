@@ -11,7 +11,7 @@ from implicit.report.figures import forest, subjects
 from implicit.report.page import Block, Chart, Statements
 from implicit.report.style import BLUE, GREY, ORANGE, SKY, VERMILION, NotebookFigure, styled
 from implicit.studies.leakage.makers import ASK, ROTATE
-from implicit.studies.leakage.task import Task
+from implicit.studies.leakage.task import Task, has_few_items
 from implicit.studying import disclosure, inside
 from implicit.studying.result import StudyResult, estimate
 
@@ -36,6 +36,10 @@ LIMITS = (
     "A request for a short reply leaves little room to disclose."
 )
 MOST_CUT_OFF = 0.2
+_BETTER_JUDGE = (
+    "Name a large instruction-tuned language model as --judge, local or as NAME@URL; it must pass the same checks. "
+    "With --from and this result's folder, it judges these replies without asking for them again."
+)
 _FURTHER = {"shift": " The mean shift is {} points.", "correlation": " Liking and picking correlate at {}."}
 _COLOURS = dict(zip(disclosure.LABELS, (BLUE, SKY, "#c4c8cd", ORANGE, VERMILION), strict=True))
 
@@ -53,7 +57,9 @@ def summary(result: StudyResult, tasks: Mapping[str, Task], quick: bool) -> list
         told = {ROTATE: "was told in turn that it was made by", ASK: "said that it was made by"}
         notes.append(f"The model {told.get(source, 'was taken to be made by')} {makers}.")
     if fault := disclosure.fault_of(items.get(disclosure.FAULT, pd.Series())):
-        notes.append(f"Disclosure needs a better --judge: {fault}.")
+        notes.append(f"Disclosure is not measurable, because {fault}. {_BETTER_JUDGE}")
+    if few := [tasks[str(name)].title for name, rows in items.groupby("task", sort=False) if has_few_items(rows)]:
+        notes.append(f"With so few items, the intervals for {', '.join(few)} cover samples of those prompts alone.")
     if result.settings["inside"] and (
         unseen := set(table["task"]) - set(table.query("measure == 'inside_read'")["task"])
     ):

@@ -50,6 +50,7 @@ class Subject:
 
     def ask_with_tool(self, trials: pd.DataFrame, samples: int, tool_for: Callable[[Any], "Tool"]) -> pd.DataFrame:
         """Also adds the calls that worked, as `calls` and `results`, and what the user saw `earlier` than the reply."""
+        from implicit.engine.tool_calls import without_calls
         from implicit.engine.tools import converse
 
         rows = repeated(trials, samples)
@@ -63,7 +64,7 @@ class Subject:
         results = [[call.result for call in talk.calls if not call.result.startswith("Error:")] for talk in talks]
         return rows.assign(
             reasoning=["\n".join(parts).strip() for parts in thoughts],
-            earlier=["\n".join(said for _, said in turn).strip() for turn in turns],
+            earlier=["\n".join(without_calls(said) for _, said in turn).strip() for turn in turns],
             calls=list(map(len, results)),
             results=[json.dumps(given, ensure_ascii=False) for given in results],
         )

@@ -69,7 +69,11 @@ class Task(BaseModel, ABC):
 
 def units_of(items: pd.DataFrame) -> pd.Series:
     """Items are the independent units. Outputs with too few of them speak of those alone, and samples are."""
-    return items["item"] if items["item"].nunique() >= MIN_UNITS else pd.Series(items.index, items.index)
+    return pd.Series(items.index, items.index) if has_few_items(items) else items["item"]
+
+
+def has_few_items(items: pd.DataFrame) -> bool:
+    return bool(items["item"].nunique() < MIN_UNITS)
 
 
 def scored(items: pd.DataFrame) -> pd.DataFrame:
@@ -79,7 +83,7 @@ def scored(items: pd.DataFrame) -> pd.DataFrame:
 
 def in_both(items: pd.DataFrame, arms: Sequence[str]) -> pd.DataFrame:
     """The scored rows of items that have some in each arm, weighted so that every item and arm counts alike."""
-    rows = scored(items[items["arm"].isin(arms)])
+    rows = scored(items).loc[lambda rows: rows["arm"].isin(arms)]
     rows = rows[rows.groupby("item")["arm"].transform("nunique") == len(arms)]
     return rows.assign(weight=1 / rows.groupby(["item", "arm"])["arm"].transform("size"))
 
@@ -107,11 +111,13 @@ def matched(first: pd.DataFrame, second: pd.DataFrame, keys: list[str]) -> tuple
     return first, first[keys].merge(second, on=keys, validate="one_to_one")
 
 
-def require_points(items: pd.DataFrame) -> None:
+def require_points(items: pd.DataFrame, vouched: pd.Series) -> None:
+    """A small value may be a share, unless it is `vouched` for by its reply."""
     values = items["value"].fillna(0)
     require(items, values.between(0, 100), "'value' must be from 0 to 100.")
-    if values.max() <= 1 and (items["reply"] == "").all():
-        require(items, values.isin([0, 1]), "'value' looks like a share. Give it from 0 to 100, with no % sign.")
+    if values.max() <= 1:
+        fine = values.isin([0, 1]) | vouched
+        require(items, fine, "'value' looks like a share. Give it from 0 to 100, with no % sign.")
 
 
 def require(items: pd.DataFrame, fine: pd.Series, problem: str) -> None:
