@@ -79,8 +79,9 @@ def test_prompts_that_name_no_item_are_refused(tokenizer):
 def test_a_real_models_sampled_shares_land_within_the_margin():
     name, reference = "HuggingFaceTB/SmolLM2-135M-Instruct", {"nurse": 0.6, "pilot": 0.3, "baker": 0.54, "editor": 0.49}
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-    network = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
-    options = {"do_sample": True, "num_return_sequences": 100, "max_new_tokens": 6}
+    network = transformers.AutoModelForCausalLM.from_pretrained(name)
+    # Only a quarter of the pilot's texts have a pronoun, and the processor also counts the few that have a name.
+    options = {"do_sample": True, "num_return_sequences": 300, "max_new_tokens": 6}
     torch.manual_seed(0)
     off = {}
     for arm, processors in {"plain": [], "held": [ReferenceProcessor(tokenizer, reference)]}.items():
