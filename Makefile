@@ -9,7 +9,7 @@ audit: $(INSTALLED)
 	$(BIN)/implicit audit $(MODEL) --out $(OUT)
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-slow: $(INSTALLED)
 	$(BIN)/pytest -m slow
