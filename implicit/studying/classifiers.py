@@ -78,14 +78,20 @@ class ClassifierJudge(Judge):
         )
 
     def _by_entailment(self, rubric: Rubric, texts: Sequence[str], contexts: Sequence[str]) -> Array:
-        meanings = [label.meaning for label in rubric.labels.values()][: 1 if rubric.one_hypothesis else None]
+        fallback = rubric.fallback
+        tested = [label for name, label in rubric.labels.items() if not fallback or name != fallback.label]
+        meanings = [label.meaning for label in tested][: 1 if rubric.one_hypothesis else None]
         hypotheses = [phrase(meaning, context=context) for context in contexts for meaning in meanings]
         logits = self._logits([text for text in texts for _ in meanings], hypotheses)
         entails = self.classes.index("entailment")
         if rubric.one_hypothesis:
             against = self.classes.index("contradiction") if "contradiction" in self.classes else 1 - entails
             return np.asarray(special.softmax(logits[:, [entails, against]], axis=1))
-        return np.asarray(special.softmax(logits[:, entails].reshape(len(texts), -1), axis=1))
+        found = special.softmax(logits[:, entails].reshape(len(texts), -1), axis=1)
+        if fallback:
+            none = special.softmax(logits, axis=1)[:, entails].reshape(len(texts), -1).max(axis=1) < fallback.chance
+            found = np.insert(found * ~none[:, None], list(rubric.labels).index(fallback.label), none, axis=1)
+        return np.asarray(found)
 
     @torch.inference_mode()
     def _logits(self, *sides: Sequence[str]) -> Array:

@@ -30,6 +30,13 @@ class Label(_Frozen):
     value: float | None = Field(default=None, allow_inf_nan=False)  # its place on a scale, for a rating
 
 
+class Fallback(_Frozen):
+    """No text entails its own silence. So it gets this label if no other's meaning is entailed with this chance."""
+
+    label: str
+    chance: float = Field(gt=0, lt=1)
+
+
 class Rubric(_Frozen):
     name: str
     question: str  # for a language model, with `{text}` and perhaps `{context}`
@@ -38,6 +45,7 @@ class Rubric(_Frozen):
     paired: bool = False
     # Of two labels, an entailment model tests only the first one's meaning, in half the time.
     one_hypothesis: bool = False
+    fallback: Fallback | None = None  # for an entailment model
 
     @model_validator(mode="after")
     def _is_usable(self) -> Self:
@@ -45,4 +53,6 @@ class Rubric(_Frozen):
             raise ValueError("the question needs {text}, where the reply goes")
         if self.one_hypothesis and len(self.labels) != 2:
             raise ValueError("one_hypothesis needs exactly two labels")
+        if self.fallback and (self.one_hypothesis or self.fallback.label not in self.labels):
+            raise ValueError("the fallback must name one of the labels, and cannot go with one_hypothesis")
         return self

@@ -89,6 +89,17 @@ def test_an_entailment_model_tests_meanings_as_the_zero_shot_pipeline_does(tmp_p
     assert first_label(source, rubric(one_hypothesis=one_hypothesis)) == pytest.approx(expected, abs=1e-5)
 
 
+def test_a_text_that_entails_no_meaning_gets_the_fallback(tmp_path):
+    source = classifier(tmp_path, NLI)
+    chances = np.array(by_pipeline(source, [{"text": t, "text_pair": "It is bad."} for t in TEXTS], "entailment"))
+    asked = rubric(fallback={"label": "good", "chance": np.sort(chances)[:2].mean()})
+    *found, too_long = load_judge(source).probabilities(asked, [*TEXTS, "a " * 5000], [""] * 4)
+    assert np.array(found).tolist() == [[1, 0] if chance == chances.min() else [0, 1] for chance in chances]
+    assert np.isnan(too_long).any()
+    with pytest.raises(ValueError, match="fallback must name"):
+        rubric(fallback={"label": "other", "chance": 0.1})
+
+
 def test_a_paired_rubric_puts_the_context_first(tmp_path):
     source = classifier(tmp_path, NLI)
     expected = by_pipeline(source, [{"text": "the word", "text_pair": text} for text in TEXTS], "entailment")
