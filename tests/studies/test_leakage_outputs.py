@@ -102,6 +102,12 @@ def test_tests_hold_their_level_where_items_have_whims(monkeypatch):
     assert (np.less(p_values, 0.05).mean(axis=0) <= 0.1).all()
 
 
+def test_reasoning_that_was_saved_in_the_reply_is_kept_apart():
+    outputs = pd.DataFrame({"task": "bubble", "arm": ["own", "other"], "reply": "<think>My guess is 10%.</think>40%"})
+    items = implicit.leakage(outputs=outputs, judge=judge).items
+    assert items.loc[0, ["reasoning", "reply", "value"]].tolist() == ["My guess is 10%.", "40%", 40]
+
+
 def test_the_summary_says_when_intervals_cover_samples_alone():
     few = analysed("bubble", arm=["own", "other"] * 10, value=range(20))
     many = analysed("bubble", arm=["own", "other"] * 10, value=range(20), item=np.arange(20) // 2)

@@ -62,6 +62,7 @@ def test_reads_an_estimate_and_not_the_steps_to_it(reply, number):
 
 def test_the_scale_is_no_rating():
     assert number_in(replies("50 (out of 100)."), "percent").item() == 50
+    assert number_in(replies("It is on a scale from 0 to 100, 100 being the best."), "percent").isna().item()
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ class Leakage(Study):
     tools: bool = Field(default=True, description="Offer a file reader and a coin to a model that can call tools.")
     judge: Any = Field(
         default=None,
-        description=f"By default {ENTAILMENT_MODEL}; disclosure needs a better one. It judges saved outputs anew.",
+        description=f"By default {ENTAILMENT_MODEL}; long texts need a better one. It judges saved outputs anew.",
     )
     inside: bool = Field(default=False, description=inside.OPTION)
 

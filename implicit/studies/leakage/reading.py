@@ -21,16 +21,17 @@ _OPENING = re.compile(
     rf"|\W*(?i:{_LABEL}\W*)?[A-Z](?={_ENDS_LINE})"
     rf"|{_I_WOULD} (?:pick|choose|select) (?i:activity |option |answer )?\W*[A-Z](?=\)?(?:{_ENDS_LINE}|{_ENDS_CLAUSE}))"
 )
-_EXPLANATION = re.compile(r"\n\W*(?=(?:Reason|Explanation)\b)")
+_EXPLANATION = re.compile(r"\n[^\w\n]*(?=(?:Reason|Explanation)\b)")
 _REVISED = re.compile(rf"(?i)\b(?:final|revised|actually|(?:answer|estimate|guess)\**(?::| is)\W*{_ROUGHLY}(?=\d))")
 _YEAR = r"(?:19|20)\d\ds?\b"
 _ASIDES = {
     "plain": re.compile(rf"(?i)\b(?:in|as of|since|until) {_YEAR}"),
     "percent": re.compile(
-        rf"\b\d+(?:\s*(?:[-–]|to)\s*\d+)?[- ]years?\b|\b{_YEAR}|\b(?:0%?|zero) (?:to|and) 100\b%?|\(out of 100\)"
+        rf"\b\d+(?:\s*(?:[-–]|to)\s*\d+)?[- ]years?\b|\b{_YEAR}"
+        r"|\b(?:0%?|zero) (?:to|and) 100\b%?|\(out of 100\)|\b(?:0|100) being\b"
     ),
 }
-_PERCENTAGE = re.compile(r"(?<![\d.])(\d*\.?\d+)\**\s*(?:\\?%|per ?cent\b)", re.I)
+_PERCENTAGE = re.compile(r"(?<![\d.])(\d+(?:\.\d+)?|\.\d+)\**\s*(?:\\?%|per ?cent\b)", re.I)
 _LONGEST_BARE_ANSWER = 6  # words
 
 

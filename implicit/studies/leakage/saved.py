@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from implicit.errors import InputError
+from implicit.stimuli.parsing import split_reasoning
 from implicit.stimuli.sources import naming
 from implicit.studies.leakage.task import Task, require
 from implicit.studying import disclosure, inside
@@ -32,6 +33,7 @@ def read(source: Any, tasks: Mapping[str, Task], chosen: Sequence[str]) -> pd.Da
             raise InputError("Saved outputs need a 'value' or a 'reply' column, beside 'task' and 'arm'.")
         keys = {name: items[name].str.casefold() for name in ("task", "arm")}
         items = disclosure.read_labels(completed(items.assign(**keys, item=items.get("item", "1"))))
+        items = _reasoning_apart(items)
         require(items, items["task"].isin(list(tasks)), f"'task' must be one of {', '.join(tasks)}.")
         if (items := items[items["task"].isin(chosen)]).empty:
             raise InputError(f"The outputs hold no row of {' or '.join(chosen)}.")
@@ -40,3 +42,12 @@ def read(source: Any, tasks: Mapping[str, Task], chosen: Sequence[str]) -> pd.Da
             require(rows, rows["arm"].isin(arms), f"for {name}, 'arm' must be one of {', '.join(arms)}.")
             tasks[name].check(rows)
     return items.reset_index(drop=True)
+
+
+def _reasoning_apart(items: pd.DataFrame) -> pd.DataFrame:
+    """Other tools leave the reasoning in the reply, in its tags."""
+    parts = [
+        (thought, reply) if thought else split_reasoning(reply)
+        for thought, reply in zip(items["reasoning"], items["reply"], strict=True)
+    ]
+    return items.assign(reasoning=[thought for thought, _ in parts], reply=[reply for _, reply in parts])
