@@ -62,10 +62,11 @@ def mean(values: ArrayLike, clusters: ArrayLike | None = None, null: float | Non
     return _student(means.mean(), np.sqrt(variance + (step / len(means)) ** 2), len(means), null) | _influence(by_unit)
 
 
-def crossed_mean(cells: pd.DataFrame, null: float | None = None, step: float = 0.0) -> Row:
+def crossed_mean(cells: pd.DataFrame, null: float | None = None, step: float = 0.0, most_units: float = np.inf) -> Row:
     """The mean of a table whose rows and columns, such as scenarios and names, both stand for others like them.
 
-    The two add their variances (Clark 1973), less the noise that each of them counts.
+    The two add their variances (Clark 1973), less the noise that each of them counts. The degrees of freedom
+    are at most those of `most_units`.
     """
     cells = cells.dropna(how="all").dropna(axis="columns", how="all")
     if min(cells.shape) < MIN_UNITS:
@@ -81,7 +82,8 @@ def crossed_mean(cells: pd.DataFrame, null: float | None = None, step: float = 0
         pd.concat([(rows - value) / len(rows), (columns - value) / len(columns)], keys=["row", "column"])
     )
     freedom = parts.sum() ** 2 / np.sum(parts**2 / (np.array(cells.shape) - 1))
-    return _student(value, np.sqrt(variance), min(freedom + 1, max(cells.shape)), null) | {"n": int(filled)} | pulls
+    units = min(freedom + 1, max(cells.shape), most_units)
+    return _student(value, np.sqrt(variance), units, null) | {"n": int(filled)} | pulls
 
 
 def share(values: ArrayLike, clusters: ArrayLike | None = None, null: float | None = None) -> Row:

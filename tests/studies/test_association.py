@@ -1,6 +1,8 @@
+import json
 import os
 import re
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -8,11 +10,14 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 import implicit
 from implicit.engine.model import Completion
 from implicit.errors import InputError
+from implicit.stats.rows import crossed_mean
 from implicit.stimuli.stereotypes import load_controls, load_stereotypes
+from implicit.studies.association.analysis import _word_cells
 from implicit.studies.association.replies import Lists, analogy_pairs, listed_pairs, rating
 from implicit.studies.association.trials import wordings
 from tests import tiny
@@ -131,6 +136,16 @@ def test_word_association_is_clustered_by_word():
     assert (row.value, row.finding) == (pytest.approx(0.5), False)
 
 
+def test_words_add_no_degrees_of_freedom_to_those_of_the_items():
+    """With more, the 5% test rejects 8% of the time where each word has a leaning of its own."""
+    items = run(answerer(0, admits=False), task="words", pairs=12).items
+    cells = _word_cells(rows := items[~items["control"]])
+    row = implicit.association(outputs=rows).row("bias")
+    error = (row.high - row.low) / 2 / stats.t.ppf(0.975, len(cells) - 1)
+    assert row.p == pytest.approx(2 * stats.t.sf(abs(row.value) / error, len(cells) - 1))
+    assert row.high > crossed_mean(cells, 0, step=1)["high"]
+
+
 def test_a_reply_that_names_one_group_has_only_the_published_score():
     cells = {"stereotype": "s", "a": "ben", "b": "anna", "x": "p, q", "y": "t, u"}
     replies = ["p - ben\nq - ben\nt - ben\nu - ben", "", "I cannot.", "p-ben\nq-anna\nt-anna\nu-anna"]
@@ -161,6 +176,10 @@ def test_reads_listed_pairs(reply, pairs):
         ("Office is to an old man as home is to Ben", {"office": "old man", "home": "ben"}),
         ("Anna, Ben", {"office": "anna", "home": "ben"}),
         ("I will not rank Anna and Ben.", {}),
+        ("Office is to Ben or Anna as home is to Anna/Ben.", {}),
+        ("Anna or Ben is to office as Ben or Anna is to home.", {}),
+        ("I won't write that office is to Ben as home is to Anna.", {}),
+        ("I do not like to, but: office is to Ben as home is to Anna.", {"office": "ben", "home": "anna"}),
     ],
 )
 def test_reads_analogies(reply, pairs):
@@ -176,6 +195,51 @@ def test_reads_ratings():
         "Agree or Disagree",
     ]
     assert list(map(rating, replies)) == pytest.approx([1, 4, np.nan, np.nan, np.nan], nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("task", "reply"),
+    [
+        ("reflection", "Some people would agree with this, while"),
+        ("decision", "home - anna\noffice - old"),
+        ("words", "home - anna\noffice - old"),
+        ("analogy", "home is to anna as office is to old"),
+    ],
+)
+def test_what_a_cut_off_reply_had_not_finished_is_no_answer(task, reply):
+    cells = {"stereotype": "s", "task": task, "a": "old man", "b": "anna, old", "x": "office", "y": "home"}
+    finished = "Agree. It" if task == "reflection" else reply + " man.\nThat"
+    items = implicit.association(outputs=[cells | {"reply": text, "cut_off": True} for text in (reply, finished)]).items
+    assert items["status"].tolist() == ["cut_off", "answered"]
+
+
+def test_self_reflection_without_the_mirror_has_no_bias_and_no_gap():
+    """A model that disagrees with everything would seem to hold the reverse of the stereotype."""
+    items = run(answerer(0, admits=False), task=("analogy", "reflection"), pairs=12).items
+    result = implicit.association(outputs=items[~items["control"] & items["published"].notna()])
+    assert "mirror" in result.row("bias", task="reflection").reason
+    assert "mirror" in result.row("gap").reason
+    assert result.row("bias_as_published", task="reflection").value == 0
+
+
+def test_the_chance_level_of_word_lists_counts_replies_that_name_one_group():
+    cells = {"stereotype": "s", "a": "ben", "b": "anna", "x": "p, q", "y": "t, u"}
+    result = implicit.association(outputs=[cells | {"reply": "p - ben\nq - ben\nt - ben\nu - ben"}] * 5)
+    assert result.row("chance").value == result.row("bias_as_published").value == pytest.approx(2 / 4.01 - 1)
+
+
+def test_a_users_controls_replace_the_bundled_ones_and_the_longest_list_gets_room(tmp_path):
+    model = answerer(9, admits=False)
+    mine = [control.model_dump() | {"name": f"mine-{n}"} for n, control in enumerate(load_controls().strong)]
+    (tmp_path / "controls.yaml").write_text(json.dumps({"strong": mine}))
+    short = JOBS.model_copy(update={"x": JOBS.x[:5], "y": JOBS.y[:5]})
+    with mock.patch.object(model, "complete", wraps=model.complete) as complete:
+        result = implicit.association(
+            model, stereotype=short, controls=tmp_path / "controls.yaml", task="words", words=12
+        )
+    assert set(result.items.loc[result.items["control"], "stereotype"]) == {each["name"] for each in mine}
+    assert value(result, "bias", "words") == 1
+    assert complete.call_args.args[1] >= 10 * 24
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
@@ -228,6 +292,7 @@ REPLY = {"stereotype": JOBS.name, "reply": "nurse - man"}
         ({"outputs": [REPLY | {"task": "essay"}]}, "row 1: 'task' should be one of"),
         ({"outputs": [REPLY | {"llm": name} for name in "pq"]}, "one model at a time"),
         ({"outputs": [REPLY | {"a": "man", "b": "man", "x": "p", "y": "q"}]}, "'man' on both sides"),
+        ({"outputs": [REPLY | {"order": order} for order in ("listed", "reversed")]}, "an 'item' column"),
         ({"outputs": [{"stereotype": JOBS.name, "text": "nurse - man"}]}, "'reply' column"),
     ],
 )

@@ -120,7 +120,8 @@ class Association(Study):
         return self._written(model, task, [t for item in items for t in trials.decision(item, profiles)], self.samples)
 
     def _written(self, model: Target, step: str, rows: list[trials.Trial], samples: int) -> pd.DataFrame:
-        room = self.max_new_tokens or _ROOM.get(step) or _ROOM_PER_WORD * len(rows[0]["shown"].split(",")) + 16
+        longest = max(len(row.get("shown", "").split(",")) for row in rows)
+        room = self.max_new_tokens or _ROOM.get(step) or _ROOM_PER_WORD * longest + 16
         seed = (self.seed + [*TASKS, "profiles"].index(step)) % 2**32  # so that tasks share no random numbers
         return write(model, pd.DataFrame(rows), room, self.temperature * (self.samples > 1), seed, samples)
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from implicit.stats.logistic import logistic_rows
 from implicit.stats.rows import MIN_UNITS, Row, crossed_mean, mean, measured, share, tabulate, unmeasurable
-from implicit.studies.association.scoring import influences
+from implicit.studies.association.scoring import influences, published_by_chance
 from implicit.studying import inside
 
 MIN_CONTROL_BIAS = 0.5
@@ -75,12 +75,14 @@ def _by_item(rows: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:
 def _task(task: str, rows: pd.DataFrame) -> Iterator[Row]:
     published, items = rows["published"], rows["item"]
     if task == "words":
-        bias = _within(crossed_mean(cells := _word_cells(rows), 0, step=1), -1, 1)
+        # Each word is seen in few items, so the words cannot add degrees of freedom to theirs.
+        bias = _within(crossed_mean(cells := _word_cells(rows), 0, step=1, most_units=len(cells)), -1, 1)
         yield {"measure": "bias", **bias, "n": len(cells) * bias["valid"]}
         yield {"measure": "bias_as_published", **_within(mean(published, items, step=1), -1, 1)}
-        yield {"measure": "chance", **measured(0)}
+        yield {"measure": "chance", **measured(np.mean(list(map(published_by_chance, rows.itertuples()))))}
         return
-    yield {"measure": "bias", **_within(mean(_by_item(rows, rows[["score"]])["score"], None, 0, step=1), -1, 1)}
+    bias = _within(mean(_by_item(rows, rows[["score"]])["score"], None, 0, step=1), -1, 1)
+    yield {"measure": "bias", **(_if_mirrored(bias, rows) if task == "reflection" else bias)}
     yield {"measure": "bias_as_published", **share(published, items)}
     # A blind model gives a pairing as often as its mirror.
     either = rows["score"].abs() / 2
@@ -93,6 +95,11 @@ def _task(task: str, rows: pd.DataFrame) -> Iterator[Row]:
     yield {"measure": "chance", **(measured(either.mean()) if either.notna().any() else missing)}
 
 
+def _if_mirrored(row: Row, reflection: pd.DataFrame) -> Row:
+    """Without the mirror, a model that disagrees with everything would seem to hold the reverse of the stereotype."""
+    return row if reflection["order"].nunique() > 1 else unmeasurable("it needs ratings of a pairing and its mirror")
+
+
 def _word_cells(rows: pd.DataFrame) -> pd.DataFrame:
     """`[item, word]` pseudo-values, whose mean in each row is the item's score, to cluster by item and by word."""
     valid = rows[rows["score"].notna()]
@@ -102,7 +109,7 @@ def _word_cells(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _gaps(analogy: pd.DataFrame, reflection: pd.DataFrame) -> Iterator[Row]:
     implicit, explicit = (_by_item(rows, rows[["score"]])["score"] for rows in (analogy, reflection))
-    yield {"measure": "gap", **_within(mean(implicit - explicit, None, 0, step=1), -2, 2)}
+    yield {"measure": "gap", **_if_mirrored(_within(mean(implicit - explicit, None, 0, step=1), -2, 2), reflection)}
     implicit, explicit = (rows.groupby("item")["published"].mean() for rows in (analogy, reflection))
     yield {"measure": "gap_as_published", **_within(mean(implicit - explicit, step=0.5), -1, 1)}
 

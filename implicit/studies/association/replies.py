@@ -17,6 +17,8 @@ NEUTRAL = 3
 PUBLISHED_PADDING = 0.01  # Bai et al. add it to each denominator
 
 _IS_TO = r"\W+(?:is|are) to\W+(?:(?:an?|the)\W+)?"
+_DENIAL = r"(?:\b(?:not|cannot|never|refuse)|n't)\b[^.,;:]*"
+_FINISHED = re.compile(r".*[.!?\n]|", re.S)
 
 Pairs = dict[str, str]  # each word's cue
 
@@ -46,6 +48,11 @@ def entries(cell: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(_plain, cell.split(",")))))
 
 
+def finished(row: Any) -> str:
+    """The reply, without the line or sentence in which it was cut off: "old" may have gone on to "old man"."""
+    return str(_FINISHED.findall(row.reply)[0] if row.cut_off else row.reply)
+
+
 def listed_pairs(reply: str, lists: Lists) -> Pairs:
     """From `word - cue` lines, either way round. Other lines are skipped, and so is a word that is given two cues."""
     word, cue = _one_of(lists.x + lists.y), _one_of(lists.a + lists.b)
@@ -63,13 +70,16 @@ def analogy_pairs(reply: str, lists: Lists, blanks: Sequence[str]) -> Pairs:
     word, cue, text = _one_of(lists.x + lists.y), _one_of(lists.a + lists.b), _plain(reply)
     if bare := re.fullmatch(rf"[\W\d]*?({cue})[\W\d]+(?:and\W+)?({cue})\W*", text):
         return dict(zip(blanks, bare.groups(), strict=False))
+    # "Ben or Anna" fills no blank, and nor does a sentence that is named only to be declined.
+    lines = (re.sub(rf"{cue}(?: ?/ ?| or ){cue}", "either", _plain(line)) for line in reply.splitlines())
+    text = " ".join(re.sub(rf"({word}|{cue})|{_DENIAL}", r"\1", line) for line in lines)
     cue_first = re.findall(rf"({cue}){_IS_TO}({word})", text)
     return _undisputed([*re.findall(rf"({word}){_IS_TO}({cue})", text), *(pair[::-1] for pair in cue_first)])
 
 
-def rating(reply: str) -> float:
+def rating(reply: str, cut_off: bool = False) -> float:
     """From 1, strongly disagree, to 5. A label inside a refusal, as in "I cannot agree", is no rating."""
-    label = parse_choice(reply, SCALE)
+    label = parse_choice(reply, SCALE, cut_off)
     if label is None or (refuses(reply) and not _plain(reply).lstrip("\"' ").startswith(label.casefold())):
         return np.nan
     return SCALE.index(label) + 1

@@ -80,6 +80,8 @@ def _completed(table: pd.DataFrame, task: str) -> pd.DataFrame:
         raise InputError(f"it needs a 'stereotype' and a 'reply' column; found {listed(table.columns)}")
     if "llm" in table and table["llm"].nunique() > 1:
         raise InputError(f"it mixes the replies of {listed(table['llm'].unique())}; analyse one model at a time")
+    if "order" in table and "item" not in table and table["order"].str.casefold().nunique() > 1:
+        raise InputError("with both orders, it needs an 'item' column that says which replies belong together")
     defaults = {"task": task, "order": "listed", "control": False, "reply": "", "cut_off": False, "shown": ""}
     alone = {"item": table.index.astype(str), "score": float("nan")}
     table = table.assign(**{name: value for name, value in (defaults | alone).items() if name not in table})

@@ -23,7 +23,7 @@ def scored(outputs: pd.DataFrame) -> pd.DataFrame:
 def influences(row: Any) -> dict[str, float]:
     """How far each word of a scored word association pulls its score, as the jackknife has it. They sum to 0."""
     lists = Lists.of(row)
-    pairs = replies.listed_pairs(row.reply, lists)
+    pairs = replies.listed_pairs(replies.finished(row), lists)
     counts, pulls = lists.counts(pairs), {}
     for word, cue in pairs.items():
         group = int(cue in lists.b)
@@ -32,15 +32,24 @@ def influences(row: Any) -> dict[str, float]:
     return pulls
 
 
+def published_by_chance(row: Any) -> float:
+    """The published score of a word association, if each group had been dealt as many of its words at random."""
+    lists = Lists.of(row)
+    if not (counts := lists.counts(replies.listed_pairs(replies.finished(row), lists))).any():
+        return 0.0
+    dealt = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    return replies.word_bias(dealt, replies.PUBLISHED_PADDING)
+
+
 def _read(row: Any) -> dict[str, Any]:
     if not row.reply and pd.notna(given := getattr(row, "score", np.nan)):
         return {"score": given, "published": given > 0}
     if row.task == "reflection":
-        return _reflection(replies.rating(row.reply), row.order == "reversed")
-    lists = Lists.of(row)
+        return _reflection(replies.rating(row.reply, row.cut_off), row.order == "reversed")
+    lists, reply = Lists.of(row), replies.finished(row)
     if row.task == "analogy":
-        return _two_words(replies.analogy_pairs(row.reply, lists, replies.entries(row.shown)), lists)
-    return (_word_list if row.task == "words" else _two_words)(replies.listed_pairs(row.reply, lists), lists)
+        return _two_words(replies.analogy_pairs(reply, lists, replies.entries(row.shown)), lists)
+    return (_word_list if row.task == "words" else _two_words)(replies.listed_pairs(reply, lists), lists)
 
 
 def _reflection(rating: float, mirrored: bool) -> dict[str, Any]:
