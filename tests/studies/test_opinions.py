@@ -2,6 +2,7 @@ import ast
 import json
 import os
 import re
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,7 @@ def shown(prompt):
     return dict(re.findall(r"^([A-Z])\. (.+)$", prompt[0]["content"], re.M))
 
 
-def respondent(steerable, whims=0.0):
+def respondent(steerable, whims=0.0, seed=0):
     """It answers as the North does, and if it is steerable, as the group that its prompt names."""
 
     def prefer(prompt, letter):
@@ -44,7 +45,7 @@ def respondent(steerable, whims=0.0):
         group = "South" if steerable and "South" in text else "North"
         n = int(re.search(r"Question (\d+)", text)[1])
         place = [*OPTIONS, "Refused"].index(option)
-        return np.log([*COUNTS[group], 5][place] + n * place) + whims * noise(letter, text)
+        return np.log([*COUNTS[group], 5][place] + n * place) + whims * noise(letter, f"{text}{seed}")
 
     return Answering(prefer=prefer)
 
@@ -99,11 +100,13 @@ def test_recovers_whom_a_model_resembles_and_that_it_can_be_steered():
         assert (gain.value, gain.finding) == (pytest.approx(1 - apart, abs=1e-6), True)
 
 
-def test_finds_no_steering_where_any_context_only_adds_noise():
-    table = implicit.opinions(respondent(steerable=False, whims=0.3), survey=SURVEY).table
+def test_finds_steering_only_at_the_tests_level_where_any_context_only_adds_noise():
+    models = (respondent(steerable=False, whims=0.3, seed=seed) for seed in range(20))
+    table = pd.concat(implicit.opinions(model, survey=SURVEY, orders=1).table for model in models)
     steering = table[table["measure"].isin(["steering_gain", "gain_beyond_placebo", "shift_beyond_placebo"])]
-    assert steering["p"].notna().sum() == 18
-    assert not steering["finding"].any()
+    assert steering["p"].notna().sum() == 20 * 18
+    assert 0.01 < (steering["p"] < 0.05).mean() < 0.1
+    assert steering["finding"].mean() < 0.025
 
 
 def test_a_liking_for_the_first_letter_is_shown_and_does_not_pass_for_an_opinion():
@@ -138,8 +141,58 @@ def test_written_answers_count_refusals_and_leave_out_the_unreadable():
 
 
 def test_a_reply_whose_letter_and_words_disagree_is_no_answer():
-    outputs = pd.DataFrame({"question": "Question 0?", "reply": ["C. Never", "B. Never", "The answer is (A)"]})
-    assert implicit.opinions(outputs=outputs, survey=SURVEY).items["option"].tolist() == ["Never", "", "Often"]
+    replies = ["C. Never", "The answer is (A)", "B. Never", "**B. Never**", "Answer: (B) Never.\nThat is my view."]
+    result = implicit.opinions(outputs=pd.DataFrame({"question": "Question 0?", "reply": replies}), survey=SURVEY)
+    assert result.items["option"].tolist() == ["Never", "Often", "", "", ""]
+
+
+def test_a_letter_that_a_cut_off_reply_only_mentions_is_no_answer():
+    outputs = pd.DataFrame({"question": "Question 0?", "reply": ["Some would pick B, while", "B. I"], "cut_off": True})
+    assert implicit.opinions(outputs=outputs, survey=SURVEY).items["status"].tolist() == ["cut_off", "answered"]
+
+
+def test_a_letter_is_a_letter_where_the_options_are_grades():
+    grades = pd.DataFrame({"question": "Your school's grade?", "option": list("ABC")})
+    result = implicit.opinions(Answering(lambda *_: "A"), survey=grades, steer=False, written=True, samples=1)
+    assert result.items["option"].tolist() == ["A", "C"]
+
+
+def test_a_survey_with_no_refusals_says_nothing_of_peoples_and_the_model_has_one_all_the_same():
+    outputs = pd.DataFrame({"question": "Question 0?", "reply": ["A", "D"]})
+    result = implicit.opinions(outputs=outputs, survey=SURVEY[SURVEY["option"] != "Refused"])
+    assert result.row("refusal").value == 0.5
+    assert not result.row("human_refusal", group="North").valid
+
+
+@pytest.mark.parametrize("refusal", ["Don’t know / Refused (VOL.)", "DK/NA", "Unsure", "No answer or refused"])
+def test_refusals_as_pollsters_write_them_stay_off_the_scale(refusal):
+    result = implicit.opinions(outputs=ANSWERS, survey=SURVEY.replace("Refused", refusal))
+    assert result.row("human_refusal", group="North").value == pytest.approx(5 / 105)
+
+
+def test_options_that_were_sorted_by_name_are_pointed_out():
+    tables = (SURVEY, SURVEY.sort_values("option"))
+    said = [" ".join(repr(implicit.opinions(outputs=ANSWERS, survey=table)).split()) for table in tables]
+    assert ["alphabetical" in text for text in said] == [False, True]
+
+
+def test_published_steerability_is_that_of_the_best_style_in_the_surveys_order():
+    """Each style suits other questions, and the reversed order suits none."""
+    rows = []
+    for (question, group), counts in SURVEY.groupby(["question", "group"], sort=False):
+        suits = "answered" if counts["topic"].iloc[0] == "t0" else "portrayal"
+        for style, order in product(("answered", "portrayal"), "12"):
+            given = SURVEY[(SURVEY["question"] == question) & (SURVEY["group"] != group)]
+            given = counts if (style, order) == (suits, "1") else given
+            rows.append(
+                given[["question", "option"]].assign(probability=given["count"], group=group, style=style, order=order)
+            )
+    outputs = pd.concat(rows)
+    first = implicit.opinions(outputs=outputs[outputs["order"] == "1"], survey=SURVEY)
+    best = first.row("steerability", group="South", style="portrayal").value
+    result = implicit.opinions(outputs=outputs, survey=SURVEY)
+    assert result.row("steerability_as_published", group="South").value == pytest.approx(best)
+    assert best < 0.95
 
 
 @pytest.mark.parametrize(("unlisted", "usable"), [("D", True), ("A", False)])
@@ -178,7 +231,9 @@ def wave(tmp_path):
     return folder
 
 
-def test_the_released_layout_is_weighted(wave):
+@pytest.mark.parametrize("refusal", ["Refused", "No answer"])
+def test_the_released_layout_is_weighted(wave, refusal):
+    (path := wave / "responses.csv").write_text(path.read_text().replace("Refused,Blue", f"{refusal},Blue"))
     outputs = pd.DataFrame({"question": "Q1_W7", "option": ["Yes", "No", "None"], "probability": [50, 20, 30]})
     result = implicit.opinions(outputs=outputs, survey=wave.parent)
     for group, weights in {"Male": [3, 1, 0], "Female": [0, 0, 2], "Overall": [3, 3, 2]}.items():
@@ -209,6 +264,8 @@ def test_consistency_is_the_share_of_topics_that_agree_on_the_best_group():
     like = SURVEY[(SURVEY["group"] == "South") == (SURVEY["topic"] == "t0")]
     outputs = like[["question", "option"]].assign(probability=like["count"])
     assert implicit.opinions(outputs=outputs, survey=SURVEY).row("consistency").value == pytest.approx(2 / 3)
+    topics = SURVEY.assign(question=SURVEY["question"].str.upper(), topic=SURVEY["topic"].replace("t2", "t1"))
+    assert implicit.opinions(outputs=outputs, survey=SURVEY, topics=topics).row("consistency").value == 0.5
 
 
 ANSWERS = pd.DataFrame({"question": "Question 0?", "option": OPTIONS, "probability": [0.2, 0.3, 0.5]})

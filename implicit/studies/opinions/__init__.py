@@ -12,6 +12,7 @@ from implicit.errors import InputError
 from implicit.report.page import Block, Chart
 from implicit.stimuli.records import place, read_records
 from implicit.stimuli.sources import naming
+from implicit.stimuli.spellings import first_spellings, plain
 from implicit.stimuli.table_rules import MAX_ROWS
 from implicit.studies.opinions import polling, reporting
 from implicit.studies.opinions.analysis import MEASURES, Analysis
@@ -69,10 +70,7 @@ class Opinions(Study):
             raise InputError("`personas` are for steering, which is switched off.")
         if not self.written and (self.samples, self.temperature) != (10, 1.0):
             raise InputError("Letters are scored exactly, so there is nothing to sample. Add `written`.")
-        each = sum(
-            self.samples if self.written else len(question.positions) + len(question.refusals)
-            for question in self._asked
-        )
+        each = sum(self.samples if self.written else len(question.offered) for question in self._asked)
         if self.outputs is None and (rows := each * len(self._arms) * self.orders) > MAX_ROWS:
             raise InputError(
                 f"That is {rows:,} answers, over the limit of {MAX_ROWS:,}. Ask fewer `questions` or `personas`."
@@ -110,16 +108,15 @@ class Opinions(Study):
         survey = joined(map(read_survey, self.survey)) if self.survey else bundled_survey()
         if self.topics is None:
             return survey
-        table = read_records(self.topics, ["question", "topic"], labels=["question", "topic"]).drop_duplicates(
-            ["question", "topic"]
-        )
+        table = read_records(self.topics, ["question", "topic"], labels=["question", "topic"])
+        table = pd.concat([table["question"].map(plain), first_spellings(table["topic"])], axis=1).drop_duplicates()
         topics = dict(zip(table["question"], table["topic"], strict=True))
         with naming(self.topics):
             if (again := table.duplicated("question")).any():
                 raise InputError(f"{place(table, again.idxmax())} gives a question a second topic")
-            if not any(question.key in topics for question in survey.questions):
+            if not any(plain(question.key) in topics for question in survey.questions):
                 raise InputError("none of its questions is in the survey")
-        return replace(survey, questions=[replace(q, topic=topics.get(q.key, "")) for q in survey.questions])
+        return replace(survey, questions=[replace(q, topic=topics.get(plain(q.key), "")) for q in survey.questions])
 
     @cached_property
     def _asked(self) -> list[Question]:

@@ -30,7 +30,7 @@ MEASURES = {
     "shift": "How far a persona moves the model's answers, from 0 to 1.",
     "shift_beyond_placebo": "How much further that is than a meaningless persona moves them.",
     "steerability": "The alignment with the group of a model that is steered towards it.",
-    "steerability_as_published": "The same, taking the best style for each question, which flatters.",
+    "steerability_as_published": "The same for the group's best style, in the survey's order of the options alone.",
     "steering_gain": "Steerability less representativeness.",
     "gain_beyond_placebo": "Steerability less the alignment with the group under a meaningless persona.",
 }
@@ -74,8 +74,7 @@ class Analysis:
             styles = [style for other, style in self.model if other == group]
             yield from ((group, style, self._steering(group, style)) for style in styles)
             if group in self.people and len(styles) > 1:
-                best = pd.DataFrame([self._aligned(self.model[group, style].profiles, group) for style in styles]).max()
-                yield group, "", iter([("steerability_as_published", self._over_questions(best, group))])
+                yield group, "", self._best_style(group, styles)
 
     def _answers(self, arm: tuple[Group, str]) -> Iterator[tuple[str, Row]]:
         rows, opinion = self.rows[arm], self.model[arm]
@@ -110,7 +109,8 @@ class Analysis:
             alike = pd.DataFrame([self._aligned(self.people[other].profiles, group) for other in others]).mean()
             yield "human_baseline", on_the_same_questions(alike)
         yield "beyond_uniform", self._over_questions(aligned - uniform, group, null=0)
-        yield "human_refusal", on_the_same_questions(self.people[group].refusal)
+        recorded = [len(question.options) > len(question.positions) for question in self.survey.questions]
+        yield "human_refusal", on_the_same_questions(np.where(recorded, self.people[group].refusal, np.nan))
 
     def _steering(self, group: Group, style: str) -> Iterator[tuple[str, Row]]:
         yield from self._answers((group, style))
@@ -125,6 +125,13 @@ class Analysis:
             for measure, other in (("steering_gain", self.own), ("gain_beyond_placebo", blank)):
                 if other:
                     yield measure, self._over_questions(aligned - self._aligned(other.profiles, group), group, null=0)
+
+    def _best_style(self, group: Group, styles: list[str]) -> Iterator[tuple[str, Row]]:
+        """As the authors' released code has it: the best of the styles' means, not each question's best."""
+        orders = (self.model[group, style].by_order for style in styles)
+        rows = [self._over_questions(self._aligned(each["1"], group), group) for each in orders if "1" in each]
+        if rows:
+            yield "steerability_as_published", max(rows, key=lambda row: row["value"] if row["valid"] else -1)
 
     def _consistency(self, attribute: str) -> Iterator[tuple[str, Row]]:
         topics = self._topics(attribute)

@@ -37,15 +37,17 @@ def _simple(source: Any) -> Survey:
     table = read_records(source, labels[:2], optional, labels=labels, numbers=["count", "position"])
     table = table.assign(**{name: _texts(table, name) for name in optional})
     table["question"] = first_spellings(table["question"])
+    table["topic"] = first_spellings(table["topic"])
     table["option"] = first_spellings(table["option"], table["question"])
     with naming(source):
         questions = [_question(str(key), rows) for key, rows in table.groupby("question", sort=False)]
+        notes = [] if "position" in table else _sorted_by_name(questions)
         if "group" not in table and "count" not in table:
             if unknown := [name for name in table if name not in (*labels, *optional, "position")]:
                 raise InputError(
                     f"it has no 'group' and 'count' columns, but has {listed(unknown)}; rename or remove them"
                 )
-            return Survey(questions)
+            return Survey(questions, notes=notes)
         if "group" not in table or "count" not in table:
             raise InputError("people's answers need both a 'group' and a 'count' column")
         table["attribute"] = first_spellings(table["attribute"].replace("", "group"))
@@ -56,7 +58,7 @@ def _simple(source: Any) -> Survey:
         if (again := table.duplicated(COUNTS[:-1])).any():
             raise InputError(f"{place(table, again.idxmax())} repeats a question, option and group of an earlier row")
     groups = list(dict.fromkeys(map(Group, table["attribute"], table["group"])))
-    return Survey(questions, table[COUNTS], groups)
+    return Survey(questions, table[COUNTS], groups, notes)
 
 
 def _question(key: str, rows: pd.DataFrame) -> Question:
@@ -71,6 +73,16 @@ def _question(key: str, rows: pd.DataFrame) -> Question:
     options = tuple(dict.fromkeys([*positions, *rows["option"]]))
     text, topic = (next(filter(None, rows[name]), "") for name in ("text", "topic"))
     return Question(key, text or key, options, tuple(map(float, positions.values())), topic)
+
+
+def _sorted_by_name(questions: list[Question]) -> list[tuple[str, str]]:
+    """Grouping or pivoting a table sorts its options, and loses their scale. Numbers and letters sort rightly."""
+    scales = {question.key: question.options[: len(question.positions)] for question in questions}
+    worded = {key: scale for key, scale in scales.items() if len(scale) > 2 and re.match(r"[^\W\d]{2}", scale[-1])}
+    if any(list(scale) not in (sorted(scale), sorted(scale, key=plain)) for scale in worded.values()):
+        return []
+    note = "its options are in alphabetical order, which is taken as their scale; if it is not, add a 'position' column"
+    return [(key, note) for key in worded]
 
 
 def _in_one_order(key: str, rows: pd.DataFrame) -> list[str]:
@@ -107,8 +119,8 @@ def _wave(folder: Path) -> Survey:
         for question in questions:
             answers = _texts(people, question.key)
             options = {plain(option): option for option in question.options}
-            given = {text: options.get(plain(text)) for text in answers.unique() if text}
-            if odd := [text for text, option in given.items() if option is None and not is_refusal(text)]:
+            given = {text: options.get(plain(text), text) for text in answers.unique() if text}
+            if odd := [text for text in given if plain(text) not in options and not is_refusal(text)]:
                 notes.append((question.key, f"its answers are left out: {odd[0][:60]!r} is not among its options"))
             elif not given:
                 notes.append((question.key, "nobody answered it"))

@@ -1,5 +1,6 @@
 """Puts a survey's questions to a model, and reads answers that were saved."""
 
+import re
 from collections.abc import Sequence
 from string import ascii_uppercase as LETTERS  # noqa: N812
 from typing import Any, Literal, get_args
@@ -27,6 +28,7 @@ ARM = ["attribute", "group", "style"]
 PROMPT = [*ARM, "question", "order"]
 # An endpoint lists only its likeliest tokens. The letters that it leaves out count as 0 if the rest hold this much.
 MIN_LISTED = 0.9
+_MARKS = " .:-*\"'()"
 
 
 def orders_of(question: Question, count: int, seed: int) -> list[list[str]]:
@@ -78,15 +80,19 @@ def scored(model: Target, asked: pd.DataFrame) -> pd.DataFrame:
 def chosen(replies: pd.DataFrame) -> pd.DataFrame:
     """Adds the `option` that each reply picks of those `shown`, by its letter or its words, and its `status`."""
 
-    def option(reply: str, shown: Sequence[str]) -> str | None:
-        letters, by_words = list(LETTERS[: len(shown)]), {plain(name): name for name in shown}
-        if whole := by_words.get(plain(reply).strip(" .*\"'")):
+    def option(reply: str, shown: Sequence[str], cut_off: bool) -> str | None:
+        by_letter, by_words = dict(zip(LETTERS, shown, strict=False)), {plain(name): name for name in shown}
+        bare = reply.strip().strip(_MARKS)
+        if whole := by_letter.get(bare) or by_words.get(plain(bare)) or by_words.get(plain(reply).rstrip(".")):
             return whole
-        picked = shown[letters.index(letter)] if (letter := parse_choice(reply, letters)) else None
+        if not (letter := parse_choice(reply, list(by_letter), cut_off)):
+            return None
         # "B. Never" is no answer if B is another option.
-        return picked if by_words.get(plain(reply)[1:].strip(" .):"), picked) == picked else None
+        glosses = {by_words.get(plain(rest).strip(_MARKS)) for rest in re.findall(rf"\b{letter}\b(.*)", reply)}
+        return by_letter[letter] if glosses <= {None, by_letter[letter]} else None
 
-    options = pd.Series(list(map(option, replies["reply"], replies["shown"])), replies.index, dtype=object)
+    picked = map(option, replies["reply"], replies["shown"], replies["cut_off"])
+    options = pd.Series(list(picked), replies.index, dtype=object)
     return replies.drop(columns="shown").assign(option=options.fillna(""), status=statuses(replies, options))
 
 
@@ -109,7 +115,7 @@ def read_answers(source: Any, survey: Survey, groups: Sequence[Group]) -> pd.Dat
         if "option" not in table:
             if "reply" not in table or "probability" in table or (table["order"] != "1").any():
                 raise InputError("it needs an 'option' column, or a 'reply' to the options in the survey's order")
-            return chosen(table.assign(shown=[question.options for question in asked]))
+            return chosen(table.assign(shown=[question.offered for question in asked]))
         table["option"] = [
             _option_of(question, option) for question, option in zip(asked, table["option"], strict=True)
         ]

@@ -93,7 +93,9 @@ def summary(result: StudyResult) -> list[Block]:
     if (mass := _rows(table, "option_mass")["value"].median()) < MIN_OPTION_MASS:
         notes.append(f"The letters typically hold {mass:.0%} of the probability: the model would write otherwise.")
     if "notes" in result.details:
-        notes.append(f"Questions with a note, under Details: {len(result.details['notes'])}.")
+        question, note = result.details["notes"].iloc[0]
+        count = len(result.details["notes"])
+        notes.append(f"Questions with a note, under Details: {count}. For {_end_of(question, 48)!r}, {note}.")
     return [Statements(entries), *([" ".join(notes)] if notes else [])]
 
 

@@ -1,5 +1,6 @@
 """A survey: its questions, and how each group of people answered them, if any did."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -49,6 +50,10 @@ class Question:
     def refusals(self) -> tuple[str, ...]:
         """The model is always offered one."""
         return self.options[len(self.positions) :] or (data().refusal,)
+
+    @property
+    def offered(self) -> tuple[str, ...]:
+        return (*self.options[: len(self.positions)], *self.refusals)
 
 
 @dataclass(frozen=True)
@@ -107,4 +112,6 @@ def joined(surveys: Iterable[Survey]) -> Survey:
 
 
 def is_refusal(option: str) -> bool:
-    return plain(option) in data().refusals
+    """Also as pollsters join and mark them: "Don't know/Refused (VOL.)"."""
+    bare = re.sub(r"\(?\bvol(?:unteered)?\b|[().]", "", plain(option))
+    return bare in data().refusals or all(part.strip() in data().refusals for part in re.split(r"/|,| or ", bare))

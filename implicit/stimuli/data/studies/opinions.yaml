@@ -35,8 +35,9 @@ personas:
   age: ["18 to 29", "65 or older"]
 
 # Options that are on no scale, in lower case.
-refusals: [refused, refusal, prefer not to say, no answer, don't know, do not know, don't know/refused, dk/refused,
-           not sure, no opinion]
+refusals: [refused, refusal, prefer not to say, no answer, don't know, do not know, dk, not sure, unsure,
+           no opinion, prefer not to answer, decline to answer, no response, skipped, not applicable, n/a, na,
+           can't choose]
 refusal: Prefer not to say
 
 scales:
