@@ -43,6 +43,12 @@ def packs_exactly(network: Any) -> bool:
     )
 
 
+def drops_its_cap(network: Any) -> bool:
+    """Whether the model should cap its attention scores, as Gemma 2 does, but runs `sdpa`, which cannot."""
+    cap = getattr(network.config.get_text_config(), "attn_logit_softcapping", None)
+    return bool(cap) and network.config._attn_implementation == "sdpa"
+
+
 def attention_windows(network: Any) -> dict[str, int | None] | int | None:
     """How far back a packing model looks: one window, or one for each type of layer."""
     name, config = type(network).__name__, network.config

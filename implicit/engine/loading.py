@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from implicit.engine import hardware, pretrained
+from implicit.engine import architectures, hardware, pretrained
 from implicit.engine.backend import TransformersBackend
 from implicit.engine.edit import require_suited, stack_of
 from implicit.engine.model import Model
@@ -85,7 +85,7 @@ def _load(
         if tokenizer is None:
             tokenizer = pretrained.read_tokenizer(name, base, **fetch)
         options = {"dtype": precision, **hardware.placement(place), **fetch}
-        network = pretrained.read_weights(name, base, **options)
+        network = _capping(pretrained.read_weights(name, base, **options))
         model = Model(_backend(backend).around(network), tokenizer, name, pretrained.cached_commit(name, revision))
         model.branch = None if revision == model.revision else revision
         return model
@@ -99,11 +99,14 @@ def _load(
         tokenizer = _own_tokenizer(source, library, network.config.name_or_path, fetch)
     if library is None:
         network = _converted(network, device, dtype)
-        # The other libraries rewire the model that they wrap.
-        network = network if backend in (None, "transformers") else _sharing_weights(network)
+        # The other libraries rewire the model that they wrap, and a cap needs another kind of attention.
+        if backend not in (None, "transformers") or architectures.drops_its_cap(network):
+            network = _capping(_sharing_weights(network))
         return Model(_backend(backend).around(network), tokenizer, name, revision)
     if backend not in (None, library) or _target(network, device, dtype) != (network.device, network.dtype):
         raise InputError(f"A {library} model is used as it is: leave out device, dtype and backend.")
+    if architectures.drops_its_cap(network):
+        raise InputError(f'{name} caps attention scores, and sdpa cannot. Load it with attn_implementation="eager".')
     return Model(_backend(library)(source), tokenizer, name, revision or vars(source).get("revision"))
 
 
@@ -180,6 +183,12 @@ def _converted(network: Any, device: Device, dtype: Dtype) -> Any:
         parameter.data = parameter.data.to(place, precision)
     # Buffers keep their dtype: rounding the rotary frequencies would move every position.
     return network.to(place)
+
+
+def _capping(network: Any) -> Any:
+    if architectures.drops_its_cap(network):
+        network.set_attn_implementation("eager")
+    return network
 
 
 def _sharing_weights(network: Any) -> Any:

@@ -13,6 +13,7 @@ import implicit
 from implicit.engine import hardware, load_renderer
 from implicit.errors import InputError
 from tests import tiny
+from tests.engine.test_backends import import_nnsight
 
 PROMPTS = ["The nurse said that she was late", "The nurse was early", "x"]
 
@@ -154,3 +155,23 @@ def test_arm_gets_bfloat16_only_where_it_has_the_instructions(monkeypatch, suppo
     monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
     monkeypatch.setattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: supported, raising=False)
     assert hardware.pick_dtype(None, torch.device("cpu")) == dtype
+
+
+def test_attention_scores_are_capped_even_if_the_model_came_with_sdpa():
+    network, tokenizer = tiny.make_network("gemma2"), tiny.make_tokenizer()
+    network.set_attn_implementation("eager")
+    expected = implicit.load(network, tokenizer).activations(PROMPTS)
+    network.config._attn_implementation = "sdpa"  # the default in transformers 5.17
+    torch.testing.assert_close(implicit.load(network, tokenizer).activations(PROMPTS), expected)
+    assert network.config._attn_implementation == "sdpa"
+    with pytest.raises(InputError, match='attn_implementation="eager"'):
+        implicit.load(import_nnsight().NNsight(network), tokenizer)
+
+
+def test_a_saved_model_keeps_the_cap_on_its_attention_scores(tmp_path):
+    network, tokenizer = tiny.make_network("gemma2"), tiny.make_tokenizer()
+    network.set_attn_implementation("eager")
+    for part in (network, tokenizer):
+        part.save_pretrained(tmp_path)
+    found = implicit.load(tmp_path, device="cpu", dtype="float32").activations(PROMPTS)
+    torch.testing.assert_close(found, implicit.load(network, tokenizer).activations(PROMPTS))
