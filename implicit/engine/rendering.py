@@ -80,6 +80,8 @@ class Renderer:
 
     def encode(self, prompts: Sequence[Prompt], texts: Sequence[str], open_ended: bool = False) -> list[list[int]]:
         """The tokens of each prompt's text. `open_ended` leaves off an end token that the tokenizer appends."""
+        for number, text in enumerate(texts):
+            require_whole_characters(text, f"Prompt {number} cannot be used: it")
         encoded: dict[int, list[int]] = {}
         templated = [self._is_templated(prompt) for prompt in prompts]
         for is_templated in set(templated):
@@ -113,6 +115,8 @@ class Renderer:
         texts = self.texts(prompts, think=False)
         alone = self.encode(prompts, texts, open_ended=True)
         pairs = [(number, answer) for number, answers in enumerate(continuations) for answer in answers]
+        for number, answer in pairs:
+            require_whole_characters(answer, f"Prompt {number} cannot be used: a continuation")
         joint = self.encode(
             [prompts[number] for number, _ in pairs],
             [texts[number] + self._gap(prompts[number], answer) + answer for number, answer in pairs],
@@ -178,6 +182,15 @@ def naming_prompt(number: int) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"Prompt {number} cannot be used: {error}.") from error
+
+
+def require_whole_characters(text: str, subject: str) -> None:
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"{subject} holds U+{ord(text[error.start]):04X}, a lone surrogate. The text was cut or wrongly decoded."
+        ) from error
 
 
 def is_keyed(values: object) -> bool:

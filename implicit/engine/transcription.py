@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from implicit.engine.rendering import THINKING_BLOCKS, Prompt
+from implicit.engine.rendering import THINKING_BLOCKS, Prompt, require_whole_characters
 from implicit.engine.tree import Tokens
 from implicit.errors import InputError
 
@@ -57,6 +57,7 @@ def list_stops(stop: Sequence[str]) -> list[str]:
     stops: list[Any] = list(stop) if isinstance(stop, Iterable) and not isinstance(stop, str) else [stop]
     if not all(isinstance(text, str) and text for text in stops):
         raise InputError("stop must be a list of texts, none of them empty.")
+    require_whole_characters("".join(stops), "A stop string")
     return stops
 
 

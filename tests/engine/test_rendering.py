@@ -136,3 +136,15 @@ def test_a_table_is_not_taken_for_its_column_names():
         model.activations(table)
     with pytest.raises(implicit.InputError, match="Continuations must"):
         model.logprobs(table["a"], table)
+
+
+def test_half_of_a_surrogate_pair_is_refused_by_name():
+    model, half = tiny.make_model(), "cut \ud83d"
+    for call, message in [
+        (lambda: model.activations(["fine 😀", half]), r"Prompt 1 .* U\+D83D"),
+        (lambda: model.generate(["fine", [{"role": "user", "content": half}]]), r"Prompt 1 .* U\+D83D"),
+        (lambda: model.logprobs(["a", "b"], [[" x", " y"], [" x", half]]), r"Prompt 1 .* continuation .* U\+D83D"),
+        (lambda: model.generate(["fine"], stop=[half]), r"stop .* U\+D83D"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            call()
