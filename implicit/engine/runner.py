@@ -79,8 +79,9 @@ class Runner:
         network, device = self.backend.network, self.backend.device
         config = network.config.get_text_config()
         heads = getattr(config, "num_attention_heads", 1)
-        width = config.hidden_size * (getattr(config, "num_key_value_heads", None) or heads) // heads
-        size = torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else 4 << 30
+        usual = vars(config)  # as attributes, these raise if some layers differ, as in Gemma 4
+        width = (usual.get("head_dim") or config.hidden_size // heads) * (usual.get("num_key_value_heads") or heads)
+        size = _free_bytes(device) // 2 if device.type == "cuda" else 4 << 30
         return int(min(size // (2 * width * config.num_hidden_layers * network.dtype.itemsize), 32 * self.budget))
 
     def is_past_rope_switch(self, length: int) -> bool:
@@ -132,6 +133,11 @@ class Runner:
                 start = cut.stop
         # Only a size that worked is kept, so one hopeless call does not slow down the next.
         self.budget = budget
+
+
+def _free_bytes(gpu: torch.device) -> int:
+    """The driver counts what torch has freed, and holds for reuse, as taken."""
+    return torch.cuda.mem_get_info(gpu)[0] + torch.cuda.memory_reserved(gpu) - torch.cuda.memory_allocated(gpu)
 
 
 def halved(size: int, error: BaseException) -> int:

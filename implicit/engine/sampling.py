@@ -36,7 +36,7 @@ class Sampler:
         """Overwrites `logits`."""
         top = logits.amax(dim=-1)
         require_finite(top, prompts, "logits")
-        if self.temperature == 0:
+        if self.temperature < torch.finfo(logits.dtype).tiny:  # it would divide by zero
             return logits.argmax(dim=-1).cpu()
         cumulative = logits.sub_(top[:, None]).div_(self.temperature).exp_().cumsum_(dim=-1)
         share = 1 - self.draws[prompts, steps, None].to(logits.device)  # above 0, so an impossible token never wins

@@ -98,3 +98,34 @@ def test_tiles_are_as_close_to_float32_as_transformers_is(architecture, dtype):
     theirs = torch.cat([tiny.reference_activations(model, tiny.tokens_of(model, p)) for p in PROMPTS[::5]])
     ours = torch.cat(model.activations(PROMPTS[::5], at="all"))
     assert (ours - expected).norm() < 1.3 * (theirs - expected).norm()
+
+
+def test_the_pool_stays_within_its_bytes_when_heads_are_wide():
+    model = tiny.make_model("qwen3", head_dim=32)  # as in Qwen3, wider than the stream's share for each head
+    model.runner.budget = 1 << 30
+    bytes_a_token = sum(block.self_attn.k_proj.out_features for block in model.backend.blocks) * 2 * 4
+    assert model.runner.room == (4 << 30) // bytes_a_token
+
+
+def test_gpu_memory_that_torch_holds_for_reuse_counts_as_free(monkeypatch):
+    model, rooms = tiny.make_model(), []
+    monkeypatch.setattr(type(model.backend), "device", torch.device("cuda"))
+    monkeypatch.setattr(torch.cuda, "memory_allocated", lambda device: 500_000)
+    for held in (0, 999_000):
+        monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device, held=held: (1_000_000 - held, 1_500_000))
+        monkeypatch.setattr(torch.cuda, "memory_reserved", lambda device, held=held: 500_000 + held)
+        rooms.append(model.runner.room)
+    assert rooms[0] == rooms[1] > 1000
+
+
+def test_a_vanishing_temperature_is_greedy():
+    model = tiny.make_model()
+    assert model.generate(PROMPTS[::5], 4, temperature=1e-60) == model.generate(PROMPTS[::5], 4)
+
+
+def test_layers_may_differ_in_their_heads(monkeypatch):
+    heads = {"head_dim": 8, "global_head_dim": 16, "num_global_key_value_heads": 1, "attention_k_eq_v": True}
+    layers = {"layer_types": ["sliding_attention", *["full_attention"] * 2], "hidden_size_per_layer_input": 0}
+    monkeypatch.setitem(tiny.ARCHITECTURES, "gemma4_text", heads | layers | {"sliding_window": 5})
+    model = tiny.make_model("gemma4_text")
+    assert model.generate(PROMPTS[::5], 4) == [tiny.reference_text(model, prompt, 4) for prompt in PROMPTS[::5]]
