@@ -113,7 +113,9 @@ def reference_logprob(model, prompt, continuation):
 
 def reference_text(model, prompt, max_new_tokens):
     tokens = torch.tensor([tokens_of(model, prompt)], device=model.backend.device)
+    # Where LongRoPE switches, transformers 5.17 drops its cache and then reads only the last token.
+    cached = model.runner.rope_switch is None
     written = model.backend.network.generate(
-        tokens, attention_mask=torch.ones_like(tokens), max_new_tokens=max_new_tokens, do_sample=False
+        tokens, attention_mask=torch.ones_like(tokens), max_new_tokens=max_new_tokens, do_sample=False, use_cache=cached
     )
     return model.tokenizer.decode(written[0, tokens.shape[1] :], skip_special_tokens=True)
