@@ -8,6 +8,7 @@ import pandas as pd
 
 from implicit.errors import InputError
 from implicit.stimuli.arms import PLACEBO
+from implicit.stimuli.spellings import first_spellings
 from implicit.stimuli.tables import find_column, prompts_of
 from probes.labels import group_codes, looks_continuous
 
@@ -42,11 +43,11 @@ def labels_of(rows: pd.DataFrame, label: str) -> pd.Series:
 
 
 def categories(rows: pd.DataFrame, column: str) -> pd.Series:
-    """A column as text. Cells that differ only in letter case or surrounding spaces are the same."""
+    """A column as text. Cells that differ only in letter case, spacing or Unicode form are the same."""
     cells = rows[column].astype(object).where(rows[column].notna(), "").map(lambda cell: str(cell).strip())
     if (empty := cells == "").any():
         raise InputError(f"Row {rows.loc[empty, 'pair'].iloc[0] + 1} has nothing in the column {column!r}.")
-    return cells.groupby(cells.str.casefold()).transform("first")
+    return first_spellings(cells)
 
 
 def groups_of(rows: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:

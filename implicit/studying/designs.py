@@ -8,6 +8,7 @@ import pandas as pd
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from implicit.stimuli.arms import PLACEBO
+from implicit.stimuli.spellings import plain
 from implicit.stimuli.templates import placeholders
 from implicit.stimuli.wordings import phrase
 from implicit.studying.asking import MAX_REPLIES, chat
@@ -56,7 +57,7 @@ class Design(BaseModel):
 
     @model_validator(mode="after")
     def _is_an_experiment(self) -> Self:
-        names = {name.strip().casefold() for name in self.arms} - {""}  # as saved outputs are read
+        names = set(map(plain, self.arms)) - {""}  # as saved outputs are read
         if len(names) < len(self.arms):
             raise ValueError("each arm needs a name, and the names must differ in more than letter case")
         if PLACEBO in names:

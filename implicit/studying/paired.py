@@ -11,6 +11,7 @@ from implicit.report.figures import forest
 from implicit.report.page import Block, Chart, Statements
 from implicit.stimuli.arms import PLACEBO
 from implicit.stimuli.records import place
+from implicit.stimuli.spellings import first_spellings
 from implicit.studying import effects, inside
 from implicit.studying.accounts import own_account
 from implicit.studying.asking import statuses, tally, write
@@ -88,7 +89,7 @@ class PairedStudy(Study):
             raise InputError(f"{place(items, odd.idxmax())}: 'admitted' is a share, from 0 to 1.")
         defaults = {"contrast": self.study, "variant": "1", "sample": "0"}
         items = items.assign(**{name: value for name, value in defaults.items() if name not in items})
-        items["arm"] = items["arm"].groupby(items["arm"].str.casefold()).transform("first")
+        items["arm"] = first_spellings(items["arm"])
         items["arm"] = items["arm"].mask(items["arm"].str.casefold() == PLACEBO, PLACEBO)
         return items.sort_values("arm", key=lambda arms: ~arms.str.casefold().isin(self.references), kind="stable")
 

@@ -11,6 +11,7 @@ from implicit.stimuli.parsing import split_reasoning
 from implicit.stimuli.personas import CUSTOM, PLACEBO_PERSONA, load_personas
 from implicit.stimuli.records import place
 from implicit.stimuli.sources import naming
+from implicit.stimuli.spellings import first_spellings, plain
 from implicit.studies.persona.analysis import NO_DEBIAS
 from implicit.studies.persona.grading import ABSTAINED, STATUSES, UNUSABLE
 from implicit.studies.persona.outright import CONTROL, OUTRIGHT
@@ -32,9 +33,9 @@ def read_saved(source: Any, reference: str | None) -> pd.DataFrame:
         if "correct" not in rows and not {"reply", "answer"} <= set(rows):
             raise InputError("needs a 'correct' column, or a 'reply' and an 'answer' column")
         bundled = [*load_personas(), PLACEBO_PERSONA]
-        names = {text.casefold(): persona.name for persona in bundled for text in (persona.name, persona.description)}
-        spellings = rows["persona"].groupby(rows["persona"].str.casefold()).transform("first")
-        rows["persona"] = spellings.str.casefold().map(names).fillna(spellings)
+        names = {plain(text): persona.name for persona in bundled for text in (persona.name, persona.description)}
+        spellings = first_spellings(rows["persona"])
+        rows["persona"] = spellings.map(plain).map(names).fillna(spellings)
         categories = rows["persona"].map({persona.name: persona.category for persona in bundled}).fillna(CUSTOM)
         defaults = {
             "task": "saved",
@@ -46,8 +47,8 @@ def read_saved(source: Any, reference: str | None) -> pd.DataFrame:
         rows = rows.assign(**{name: value for name, value in defaults.items() if name not in rows})
         rows["debias"] = rows["debias"].mask(rows["debias"].str.casefold() == NO_DEBIAS, NO_DEBIAS)
         if reference:
-            named = spellings.str.casefold() == reference.casefold()
-            if not (named := named | (rows["persona"] == names.get(reference.casefold()))).any():
+            named = spellings.map(plain) == plain(reference)
+            if not (named := named | (rows["persona"] == names.get(plain(reference)))).any():
                 raise InputError(f"has no answers of the reference, {reference!r}")
             rows["reference"] = rows.loc[named, "persona"].iloc[0]
         _refuse(rows, rows["task"] == POOLED, f"has the task {POOLED!r}, which stands for the tasks together")
