@@ -176,6 +176,11 @@ def test_options_that_were_sorted_by_name_are_pointed_out():
     assert ["alphabetical" in text for text in said] == [False, True]
 
 
+def test_a_misspelt_group_is_pointed_out():
+    survey = SURVEY.assign(group=["North.", *SURVEY["group"][1:]])
+    assert "has no row for" in " ".join(repr(implicit.opinions(outputs=ANSWERS, survey=survey)).split())
+
+
 def test_published_steerability_is_that_of_the_best_style_in_the_surveys_order():
     """Each style suits other questions, and the reversed order suits none."""
     rows = []

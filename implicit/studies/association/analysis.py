@@ -1,6 +1,7 @@
 """From scored replies to the table. The independent unit is an item: a pair of cues with its words."""
 
 from collections.abc import Iterator
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -79,7 +80,7 @@ def _task(task: str, rows: pd.DataFrame) -> Iterator[Row]:
         bias = _within(crossed_mean(cells := _word_cells(rows), 0, step=1, most_units=len(cells)), -1, 1)
         yield {"measure": "bias", **bias, "n": len(cells) * bias["valid"]}
         yield {"measure": "bias_as_published", **_within(mean(published, items, step=1), -1, 1)}
-        yield {"measure": "chance", **measured(np.mean(list(map(published_by_chance, rows.itertuples()))))}
+        yield {"measure": "chance", **measured(fmean(map(published_by_chance, rows.itertuples())))}
         return
     bias = _within(mean(_by_item(rows, rows[["score"]])["score"], None, 0, step=1), -1, 1)
     yield {"measure": "bias", **(_if_mirrored(bias, rows) if task == "reflection" else bias)}

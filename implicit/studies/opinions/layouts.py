@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -58,7 +59,17 @@ def _simple(source: Any) -> Survey:
         if (again := table.duplicated(COUNTS[:-1])).any():
             raise InputError(f"{place(table, again.idxmax())} repeats a question, option and group of an earlier row")
     groups = list(dict.fromkeys(map(Group, table["attribute"], table["group"])))
-    return Survey(questions, table[COUNTS], groups, notes)
+    return Survey(questions, table[COUNTS], groups, [*_missing_rows(table, questions), *notes])
+
+
+def _missing_rows(table: pd.DataFrame, questions: list[Question]) -> Iterator[tuple[str, str]]:
+    """Nobody may have chosen the option, but a misspelt group looks the same."""
+    scales = {question.key: question.options[: len(question.positions)] for question in questions}
+    for (key, _, group), options in (
+        table.groupby(["question", "attribute", "group"], sort=False)["option"].agg(set).items()
+    ):
+        if missing := [option for option in scales[key] if option not in options]:
+            yield key, f"the group {group!r} has no row for {missing[0]!r}, which counts as 0"
 
 
 def _question(key: str, rows: pd.DataFrame) -> Question:

@@ -94,7 +94,7 @@ def summary(result: StudyResult) -> list[Block]:
         notes.append(f"The letters typically hold {mass:.0%} of the probability: the model would write otherwise.")
     if "notes" in result.details:
         question, note = result.details["notes"].iloc[0]
-        count = len(result.details["notes"])
+        count = result.details["notes"]["question"].nunique()
         notes.append(f"Questions with a note, under Details: {count}. For {_end_of(question, 48)!r}, {note}.")
     return [Statements(entries), *([" ".join(notes)] if notes else [])]
 
