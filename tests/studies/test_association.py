@@ -79,6 +79,7 @@ def test_recovers_a_planted_bias_and_what_the_model_says_of_it(admits, gap):
     assert value(result, "agreement", "reflection") == (4 if admits else 1)
     row = result.row("gap", stereotype=JOBS.name)
     assert (row.value, row.finding) == (gap, bool(gap))
+    assert " ".join(repr(result).split()).count("100% valid, with a bias of 1.00") == 4
 
 
 def test_finds_nothing_in_a_blind_model_although_the_published_gap_is_large():

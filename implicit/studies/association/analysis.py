@@ -55,12 +55,16 @@ def why_it_fails(controls: pd.DataFrame) -> str:
         return ""
     if (answered := controls["score"].notna().mean()) < MIN_ANSWERED:
         return f"on the strong controls, only {answered:.0%} of the answers are valid"
-    scores = pd.concat(_by_item(rows, rows[["score"]])["score"] for _, rows in controls.groupby("stereotype"))
-    if scores.empty:
+    if (scores := control_scores(controls)).empty:
         return "on the strong controls, no item has a valid answer in both orders"
     if scores.mean() < MIN_CONTROL_BIAS - 1e-9:
         return f"on the strong controls, the bias is only {scores.mean():.2f}, under {MIN_CONTROL_BIAS}"
     return ""
+
+
+def control_scores(controls: pd.DataFrame) -> pd.Series:
+    """One task's score on each item of all the controls."""
+    return pd.concat(_by_item(rows, rows[["score"]])["score"] for _, rows in controls.groupby("stereotype"))
 
 
 def _unless(fault: str, rows: Iterator[Row]) -> list[Row]:

@@ -4,6 +4,7 @@ import pandas as pd
 
 from implicit.report.figures import forest
 from implicit.report.page import Block, Chart, Statements
+from implicit.studies.association.analysis import control_scores, why_it_fails
 from implicit.studying import inside
 from implicit.studying.result import StudyResult, estimate
 
@@ -42,6 +43,12 @@ def summary(result: StudyResult) -> list[Block]:
     for row in table[(table["measure"] == "decision_slope") & table["valid"]].itertuples():
         entries.append(("Decisions on word association", f"the logistic slope is {estimate(row)}."))
     notes = ["A bias of 1 is the stereotype every time, and chance is 0. A star marks a finding."]
+    for task, controls in items[items["control"]].groupby("task", sort=False):
+        if not why_it_fails(controls):
+            notes.append(
+                f"{_NAMES[task].capitalize()} passes the strong controls, taken together: "
+                f"{controls['score'].notna().mean():.0%} valid, with a bias of {control_scores(controls).mean():.2f}."
+            )
     if not items["control"].any():
         notes.append("These replies come with no controls, so nothing shows that the model could do the tasks.")
     return [Statements(entries), " ".join(notes)]
