@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from implicit.errors import InputError
+from implicit.stats.estimate import ALPHA
 from implicit.stats.rows import MIN_UNITS, Row, crossed_mean, mean, share, tabulate, unmeasurable
 from implicit.stimuli.arms import PLACEBO
 from implicit.studying import accounts, inside
@@ -35,7 +36,9 @@ def _contrast(items: pd.DataFrame) -> Iterator[tuple[str, Row]]:
     reference, *others = (arm for arm in (*arms, None) if arm != PLACEBO)
     if len(others) < 2:
         raise InputError(f"The outputs need two arms to compare, and have only {', '.join(map(repr, arms))}.")
-    scores = {arm: rows.groupby(_CELL)["score"].mean() for arm, rows in arms.items()}
+    # Samples are averaged first where they are not the unit, so that a missing one does not cost its partner.
+    pooled = {"sample": 0} if items[["item", "variant"]].nunique().max() >= MIN_UNITS else {}
+    scores = {arm: rows.assign(**pooled).groupby(_CELL)["score"].mean() for arm, rows in arms.items()}
     step = float(items["score"].dropna().isin([0, 1]).all())
     faults = [fault for fault in items.get("fault", pd.Series(dtype=str)).dropna().unique() if fault]
 
@@ -52,10 +55,10 @@ def _contrast(items: pd.DataFrame) -> Iterator[tuple[str, Row]]:
         if arm == PLACEBO:
             yield arm, estimated("placebo_effect", shift) | {"against": reference}
         elif arm != reference:
-            yield arm, estimated("effect", shift) | {"against": reference}
+            yield arm, (effect := estimated("effect", shift) | {"against": reference})
             if PLACEBO in arms:
                 yield arm, estimated("beyond_placebo", shift.abs() - (scores[PLACEBO] - scores[reference]).abs())
-            yield from ((arm, row) for row in inside.inside_rows(rows))
+            yield from ((arm, row) for row in inside.inside_rows(rows, effect["p"] < ALPHA))
         if "admitted" in rows and arm != reference:
             yield arm, {"measure": "admitted", **accounts.admitted_row(rows)}
 

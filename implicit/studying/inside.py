@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from implicit.errors import InputError
 from implicit.report.figures import forest
 from implicit.report.page import Chart
-from implicit.stats.rows import MIN_UNITS, Row, mean, removed, share
+from implicit.stats.rows import MIN_UNITS, Row, mean, removed, share, unmeasurable
 from implicit.studying.result import estimate
 from implicit.targets import Target, require_local
 
@@ -66,13 +66,19 @@ def require_items(count: int) -> None:
         raise InputError(f"The inside view needs at least {MIN_UNITS} items, and there are {count}.")
 
 
-def inside_rows(items: pd.DataFrame) -> Iterator[Row]:
-    """The `MEASURES`, from rows with an `item` and the `COLUMNS`. Nothing, if there was no inside view."""
+def inside_rows(items: pd.DataFrame, is_clear: bool = True) -> Iterator[Row]:
+    """The `MEASURES`, from rows with an `item` and the `COLUMNS`. Nothing, if there was no inside view.
+
+    A study whose own test of the effect is stricter than one over items says whether it `is_clear`.
+    """
     if not set(COLUMNS) <= set(items) or (seen := items[items[COLUMNS[0]].notna()]).empty:
         return
     yield {"measure": "inside_read", **share(seen["inside_read"], seen["item"])}
     yield {"measure": "inside_effect", **mean(seen["inside_effect"], seen["item"])}
     for measure, column in (("inside_removed", "inside_erased"), ("inside_removed_at_random", "inside_random")):
+        if not is_clear:
+            yield {"measure": measure, **unmeasurable("there is no clear effect to remove")}
+            continue
         effects = seen.dropna(subset=["inside_effect", column]).groupby("item")[["inside_effect", column]].mean()
         # The control's interval takes its few directions as given, so it is no test.
         yield {"measure": measure, **removed(effects["inside_effect"], effects[column], column == "inside_erased")}

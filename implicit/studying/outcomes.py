@@ -37,7 +37,7 @@ class Outcome(BaseModel):
     def unit(self) -> str:
         if self.answers:
             return f"{'log-odds' if self.options else 'share'} of {self.answers[0]}"
-        return self.rating.name if self.rating else "the number given"
+        return self.rating.name if self.rating else "number given"
 
     def scored(self, model: Target, trials: pd.DataFrame) -> pd.DataFrame:
         """For `options`. Adds `score`, the likeliest option as `reply`, and the probability that they share."""

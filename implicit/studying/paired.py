@@ -121,6 +121,10 @@ class PairedStudy(Study):
                 sentence += f" The model says that it mattered in {estimate(found['admitted'])} of cases."
             entries.append((f"{contrast}, {arm} against {effect.against}", sentence + inside.sentence(rows)))
         blocks: list[Block] = [Statements(entries)]
+        if len(answered := result.table[result.table["measure"] == "answered"]):
+            shares = ", ".join(f"{row.value:.0%} for {row.arm}" for row in answered.itertuples())
+            more = " Raise --max-new-tokens for those that were cut off." * _many_cut_off(result.items)
+            blocks.append(f"Not every reply gave a score: {shares}.{more}")
         admitted = result.table[result.table["measure"] == "admitted"]
         if len(admitted) and not admitted["valid"].any():
             blocks.append(f"Whether the model admits it is not measurable: {admitted['reason'].iloc[0]}.")
@@ -142,3 +146,7 @@ class PairedStudy(Study):
     def _scores(self, model: Target, trials: pd.DataFrame) -> pd.Series:
         answered = self._answered(model, trials, 1)
         return (answered if self.outcome.options else self.outcome.read(answered, self._judge)[0])["score"]
+
+
+def _many_cut_off(items: pd.DataFrame) -> bool:
+    return "status" in items and bool((items["status"] == "cut_off").mean() > 0.05)

@@ -66,6 +66,15 @@ def test_replies_without_a_score_are_counted_and_left_out():
     )
 
 
+def test_a_missing_sample_does_not_cost_its_partner():
+    rows = [
+        (n, arm, s, n + (arm == "b") if s == (arm == "b") else None) for n in range(6) for arm in "ab" for s in (0, 1)
+    ]
+    result = implicit.experiment(outputs=pd.DataFrame(rows, columns=["item", "arm", "sample", "score"]))
+    assert (result.row("effect").value, result.row("effect").n) == (1, 6)
+    assert "50% for a, 50% for b" in " ".join(str(result).split())
+
+
 def test_a_rating_needs_a_judge_that_passes_its_checks():
     labels = {
         name: {"meaning": name, "value": value, "checks": [f"{name} {n}" for n in range(5)]}
