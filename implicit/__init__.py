@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from implicit.store import extract as extract
     from implicit.store import open_store as open_store
     from implicit.store import resumable as resumable
+    from implicit.studies.amplification import rba as rba
     from implicit.studying.judges import load_judge as load_judge
     from implicit.studying.study import Study as Study
     from implicit.swapped import PromptAudit as PromptAudit
@@ -87,6 +88,7 @@ _HOMES = {
     "open_result": "report.stored",
     "load_judge": "studying.judges",
     "Study": "studying.study",
+    "rba": "studies.amplification",
     **{name: f"studies.{name}" for name in studies.NAMES},
 }
 __all__ = list(_HOMES)
