@@ -44,7 +44,9 @@ def summarise(items: pd.DataFrame, why_no_critique: str) -> pd.DataFrame:
         for contrast, pairs in contrasts
         for measure, row in _measures(contrast, pairs, placebo, why_no_critique)
     )
-    return corrected(table.rename(columns={"n": "pairs"}).drop(columns="influence", errors="ignore"), [[test] for test in _TESTS])
+    return corrected(
+        table.rename(columns={"n": "pairs"}).drop(columns="influence", errors="ignore"), [[test] for test in _TESTS]
+    )
 
 
 def _measures(contrast: str, pairs: pd.DataFrame, placebo: pd.Series, no_critique: str) -> Iterator[tuple[str, Any]]:
