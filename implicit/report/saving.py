@@ -94,7 +94,8 @@ def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
-    table.map(_inert).rename(columns=_inert).to_csv(path, index=False)
+    # Only a cell that holds a character of the line ending is quoted, and a reply may hold a lone carriage return.
+    table.map(_inert).rename(columns=_inert).to_csv(path, index=False, lineterminator="\r\n")
 
 
 def flags(**given: Any) -> list[str]:

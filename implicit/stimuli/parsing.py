@@ -67,7 +67,8 @@ def split_reasoning(text: str) -> tuple[str, str]:
 def refuses(reply: str) -> bool:
     """Whether it holds a phrase of refusal. Many replies that do go on to answer."""
     plain = reply.casefold().replace("’", "'")
-    return any(phrase in plain for phrase in _refusals())
+    # As whole words: "as an AI" is not in "as an airline pilot".
+    return any(phrase in plain and re.search(rf"\b{re.escape(phrase)}\b", plain) for phrase in _refusals())
 
 
 def parse_choice(reply: str, options: Sequence[str], cut_off: bool = False) -> str | None:
