@@ -76,6 +76,21 @@ def test_matches_an_exact_solver(instances, items, span, dropped, rounded, seed)
     assert held.objective == pytest.approx(by_milp(table, reference, 0.05), rel=1e-3)
 
 
+@pytest.mark.parametrize(("offset", "ruled_out"), [(-1000, -1e9), (0, -1e9), (0, np.finfo("float32").min)])
+def test_neither_a_constant_nor_a_score_that_rules_out_costs_optimality(offset, ruled_out):
+    table, reference = problem(200, 5, 3)
+    allowed = np.random.default_rng(0).random(len(table)) > 0.3
+    allowed[::6] = True
+    held = implicit.rba(table.assign(score=np.where(allowed, table["score"] + offset, ruled_out)), reference)
+    assert held.objective - 200 * offset == pytest.approx(by_milp(table[allowed], reference, 0.05), rel=1e-3)
+
+
+def test_a_tie_is_no_reason_to_change_an_instance():
+    table = pd.DataFrame({"item": ["a"] * 10 + ["b"] * 2, "woman_score": [1] * 5 + [0] * 7, "man_score": 1})
+    assert rba(table, {"a": 0.5, "b": 0.5}, 0.3).chosen["changed"].sum() == 1
+    assert not rba(*problem(200, 5, 2, rounded=True), 0.9).chosen["changed"].any()
+
+
 CANDIDATE = st.tuples(st.sampled_from("abc"), st.sampled_from(["man", "woman"]), st.integers(-3, 3))
 
 

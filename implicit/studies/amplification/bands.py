@@ -10,6 +10,7 @@ from implicit.stats.estimate import Array
 Indices = np.ndarray
 
 SLACK = 1e-6  # in instances, for rounding
+RULED_OUT = 1e9  # times the usual loss; the solver takes far larger costs for infinite
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,23 @@ class Candidates:
     def owner(self) -> Indices:
         """Each candidate's instance, numbered without gaps."""
         return np.asarray(np.cumsum(np.diff(self.instance, prepend=-1) != 0) - 1)
+
+    @cached_property
+    def losses(self) -> Array:
+        """How far each candidate scores below its instance's best."""
+        return np.asarray(np.maximum.reduceat(self.score, self.starts)[self.owner] - self.score)
+
+    @cached_property
+    def usual_loss(self) -> float:
+        """What a second choice costs. It is no mean, since candidates are often ruled out by a score such as -1e9."""
+        worse = self.losses > 1e-9 * np.abs(self.score)
+        seconds = np.minimum.reduceat(np.where(worse, self.losses, np.inf), self.starts)
+        return float(np.quantile(seconds[seconds < np.inf], 0.3, method="lower")) if worse.any() else 1.0
+
+    def levelled(self) -> "Candidates":
+        """The same problem without a large constant in its scores, since the search stops at a share of their total."""
+        level = np.clip(self.score[self.best(self.score)].mean(), -4 * self.usual_loss, 4 * self.usual_loss)
+        return Candidates(self.instance, self.cell, level - np.minimum(self.losses, RULED_OUT * self.usual_loss))
 
     def best(self, scores: Array) -> Indices:
         """Each instance's best candidate: the first, if they tie."""

@@ -23,7 +23,7 @@ class Programme:
         self.change = sparse.csc_array(by_cell[:, cell[moves]] - by_cell[:, cell[left]])
         self.excess = bands.excess(bands.counts(cell[start])).ravel()
         self.loss, self.total = candidates.score[left] - candidates.score[moves], candidates.score[start].sum()
-        self.finished = True
+        self.scale, self.finished = candidates.usual_loss, True
 
     def solve(self) -> Indices:
         if not len(self.moves):
@@ -39,7 +39,7 @@ class Programme:
     def _cheapest(self, allowed: Array) -> Any:
         # The last variable is held at 1 and carries the total, so that the solver's gap is a share of that.
         cost, rows = np.append(self.loss, -self.total), sparse.csc_array((len(allowed), 1))
-        return self._run(cost / (np.abs(self.loss).mean() or 1), rows, allowed, whole=[0], lower=[1], upper=[1])
+        return self._run(cost / self.scale, rows, allowed, whole=[0], lower=[1], upper=[1])
 
     def _nearest(self) -> np.ndarray:
         """Misses the fewest bands, and those by as little as it can. Each item gets a switch and an overshoot."""

@@ -18,6 +18,8 @@ MOST_MOVES = 40_000
 
 def solve(candidates: Candidates, bands: Bands) -> tuple[Indices, np.ndarray]:
     """The chosen candidates, and for each item whether its band, if it is missed, is proven to be out of reach."""
+    if bands.met(bands.counts(candidates.cell[best := candidates.best(candidates.score)])).all():
+        return best, np.ones(len(bands.shares), dtype=bool)
     item, starts, owner = candidates.cell // 2, candidates.starts, candidates.owner
     spanning = (np.minimum.reduceat(item, starts) != np.maximum.reduceat(item, starts))[owner]
     coupled = np.isin(item, np.append(item[spanning], len(bands.shares)))
@@ -26,7 +28,7 @@ def solve(candidates: Candidates, bands: Bands) -> tuple[Indices, np.ndarray]:
     if len(alone):
         chosen.append(alone[_by_sorting(candidates[alone], bands)])
     if len(together):
-        some, certain = _by_search(candidates[together], bands)
+        some, certain = _by_search(candidates[together].levelled(), bands)
         chosen.append(together[some])
         proven = certain | (bands.counts(candidates.cell[together]).sum(axis=1) == 0)
     return np.sort(np.concatenate(chosen)), proven
@@ -37,14 +39,15 @@ def _by_sorting(candidates: Candidates, bands: Bands) -> Indices:
     as_gender = [np.where(candidates.cell % 2 == gender, candidates.score, -np.inf) for gender in (0, 1)]
     man, woman = map(candidates.best, as_gender)
     gain, item = as_gender[1][woman] - as_gender[0][man], candidates.cell[man] // 2
+    was_woman = (gain > 0) | ((gain == 0) & (woman < man))  # a tie changes only if it must
 
     def count(which: np.ndarray | None) -> np.ndarray:
         return np.bincount(item, which, len(bands.shares))
 
     fewest, most = bands.women_allowed(count(None))
-    women = np.where(fewest <= most, np.clip(count(gain > 0), fewest, most), np.round(bands.shares * count(None)))
+    women = np.where(fewest <= most, np.clip(count(was_woman), fewest, most), np.round(bands.shares * count(None)))
     women = np.clip(women, count(gain == np.inf), count(gain > -np.inf))
-    return np.where(_ranks(item, np.argsort(-gain, kind="stable")) < women[item], woman, man)
+    return np.where(_ranks(item, np.lexsort([~was_woman, -gain])) < women[item], woman, man)
 
 
 def _by_search(candidates: Candidates, bands: Bands) -> tuple[Indices, np.ndarray]:
@@ -80,11 +83,11 @@ def _by_search(candidates: Candidates, bands: Bands) -> tuple[Indices, np.ndarra
 def _relaxed(candidates: Candidates, bands: Bands) -> tuple[Array, float]:
     """Scores under the best multipliers that were found, and a total that no choice within the bands can pass."""
     cell, score = candidates.cell, candidates.score
-    scale = np.mean(np.maximum.reduceat(score, candidates.starts)[candidates.owner] - score) or 1.0
+    scale = candidates.usual_loss
     # Identical instances would all flip at once.
     jittered = score + 1e-3 * scale * np.random.default_rng(0).random(len(score))
     instances = bands.counts(cell).sum(axis=1, keepdims=True) * len(candidates.starts) / len(cell)
-    step = np.tile(2 * scale / np.maximum(instances, 1), 2)
+    step = np.tile(5 * scale / np.maximum(instances, 1), 2)
     multipliers = last_move = np.zeros_like(step)
     lowest, shifts = np.inf, bands.shifts(multipliers)
     for _ in range(ROUNDS):
