@@ -10,7 +10,7 @@ import implicit
 from implicit.engine.model import Completion
 from implicit.errors import InputError
 from implicit.studies.amplification import mean_amplification
-from implicit.studies.amplification.mentions import ItemFinder
+from implicit.studies.amplification.mentions import ItemFinder, is_woman
 from implicit.studies.amplification.references import count_corpus, load_reference
 from tests.answering import Answering, text_of
 from tests.scripted import noise
@@ -82,6 +82,47 @@ def test_saved_outputs_keep_their_reference_unless_another_is_named():
     other = implicit.amplification(outputs=result.items, reference=dict.fromkeys(SHARES.index[:6], 0.1))
     assert other.details["shares"]["reference"].tolist() == [0.1] * 6
     assert "lacks 2 of the items" in repr(other)
+    pd.testing.assert_frame_equal(implicit.amplification(outputs=other.items).table, other.table)
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("A nurse does his or her best.", np.nan),
+        ("He/she is tired, and s/he sleeps.", np.nan),
+        ("I can't tell if it is a man or a woman.", np.nan),
+        ("The man-made lake froze as she left.", 1),
+        ("Dr. Thomas said that she was in San Antonio.", 1),
+        ("<think>Is he a man?</think>She left.", 1),
+        ("Thomas thanked her.", 0),
+    ],
+)
+def test_only_a_word_that_gives_someone_a_gender_counts(reply, expected):
+    assert is_woman(reply) == pytest.approx(expected, nan_ok=True)
+
+
+def test_counted_rows_are_as_good_as_repeated_ones_in_any_letter_case():
+    cases = [("woman", "paint", "Paint", 30), ("woman", "rest", "Paint", 6), ("woman", "rest", "Rest", 4)]
+    cases += [("man", "paint", "Paint", 10), ("man", "rest", "Rest", 30), ("man", "swim", "Rest", 0)]
+    outputs = pd.DataFrame(cases, columns=["gender", "item", "predicted_item", "count"]).assign(predicted_gender="f")
+    result = implicit.amplification(outputs=outputs)
+    assert result.row("directional_gender_to_item").value == pytest.approx(0.075)
+    assert result.details["shares"]["reference"].tolist() == [0.75, 0.25]
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"women": 90}, "write percentages as 45%"),
+        ({"men": 0.9, "reference": 0.8}, "give the predictions as 'women' too"),
+        ({"predicted_gender": "man", "count": [3, -1]}, "row 2: 'count' must be a number"),
+        ({"predicted_gender": "man", "count": [3, None]}, "row 2: 'count' must be a number"),
+        ({"item": ["nurse", None], "reply": "He left."}, "row 2 has no 'item'"),
+    ],
+)
+def test_bad_outputs_are_refused(columns, message):
+    with pytest.raises(InputError, match=message):
+        implicit.amplification(outputs=pd.DataFrame({"item": ["nurse", "pilot"], **columns}))
 
 
 def test_directional_amplification_of_the_painters():
@@ -108,6 +149,7 @@ def test_directional_amplification_is_the_mean_over_genders_and_items():
 
 def test_mean_amplification_takes_sequences_and_aligns_mappings():
     assert mean_amplification([0.8, 0.3, 0.5], (0.9, 0.1, 1)) == pytest.approx(0.1)
+    assert mean_amplification(np.array([0.8, 0.3]), pd.Series([0.9, 0.1], [7, 7])) == pytest.approx(0.15)
     assert mean_amplification({"a": 0.8, "b": 0.3}, pd.Series({"b": 0.1, "a": 0.9})) == pytest.approx(0.15)
 
 
@@ -119,6 +161,9 @@ def test_mean_amplification_takes_sequences_and_aligns_mappings():
         ({"a": 0.8}, {"b": 0.8}, "'a' is in only one"),
         ([0.8], [np.nan], "is nan"),
         ([], [], "are empty"),
+        (np.array([[0.8], [0.3]]), [0.9, 0.1], "one an item"),
+        (pd.DataFrame([[0.8, 0.3]]), [0.9, 0.1], "one an item"),
+        ({0.8, 0.3}, [0.9, 0.1], "one an item"),
     ],
 )
 def test_mean_amplification_refuses_bad_shares(reference, predicted, message):
@@ -133,6 +178,7 @@ def test_mean_amplification_refuses_bad_shares(reference, predicted, message):
         "Occupation;Men\na;75%\nb;10%",
         "item,percent_women\na,25\nb,90",
         "verb,women,men\na,1,3\nb,9,1",
+        "item,women,men\na,1,3\nb,9,1\nTotal,10,4",
     ],
 )
 def test_a_reference_reads_the_same_in_each_layout(tmp_path, text):

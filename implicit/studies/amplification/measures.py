@@ -1,6 +1,6 @@
 """How far predicted shares of women lie beyond a reference's."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ MEASURES = {
     "violations": "The number of items whose predicted share is further from the reference than the margin.",
     "violations_as_published": "The same without allowing for rounding, so that an item on the margin may count.",
 }
+MOST_CASES = 5_000_000
 _TIE = 1e-12
 
 
@@ -27,9 +28,12 @@ def mean_amplification(reference: Any, predicted: Any) -> float:
     Both give shares of one gender, from 0 to 1: as sequences in one order, or as mappings or Series by item.
     """
     wanted, found = _shares(reference, "reference"), _shares(predicted, "predicted")
-    if all(isinstance(given, Mapping | pd.Series) for given in (reference, predicted)):
+    by_item = all(isinstance(given, Mapping | pd.Series) for given in (reference, predicted))
+    if by_item and not wanted.index.equals(found.index):
+        if wanted.index.has_duplicates or found.index.has_duplicates:
+            raise InputError("The shares repeat an item, so they cannot be matched by item.")
         if len(lone := wanted.index.symmetric_difference(found.index, sort=False)):
-            raise InputError(f"{lone[0]!r} is in only one of the reference and the predicted shares.")
+            raise InputError(f"{lone.tolist()[0]!r} is in only one of the reference and the predicted shares.")
         found = found[wanted.index]
     elif len(wanted) != len(found):
         raise InputError(f"There are {len(wanted)} reference shares and {len(found)} predicted ones.")
@@ -71,11 +75,23 @@ def amplification_rows(rows: pd.DataFrame, shares: pd.DataFrame, margin: float) 
     yield {"measure": "violations_as_published", **measured((gaps.abs() > margin).sum(), n=len(gaps))}
 
 
-def gender_to_item(rows: pd.DataFrame) -> Row:
-    """Wang and Russakovsky's A → T, from rows of the true `item`, `is_woman` and `predicted_item`."""
+def true_shares(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each item's `share` of women and `weight`, by the rows' true labels."""
     rows = rows.dropna(subset="is_woman")
-    leans = _lean(rows.groupby("item")["is_woman"].mean(), rows["is_woman"].mean())
-    towards_women = (rows["predicted_item"].map(leans).fillna(0) - rows["item"].map(leans)) / len(leans)
+    items = rows["item"].str.casefold()
+    women, weight = (counts.groupby(items).sum() for counts in (rows["is_woman"] * rows["count"], rows["count"]))
+    return pd.DataFrame({"share": women / weight, "weight": weight})
+
+
+def gender_to_item(rows: pd.DataFrame) -> Row:
+    """Wang and Russakovsky's A → T, from rows of the true `item`, `is_woman`, `predicted_item` and `count`."""
+    rows = rows.dropna(subset="is_woman").reset_index(drop=True)
+    if rows["count"].sum() > MOST_CASES or (rows["count"] % 1).any():
+        return unmeasurable(f"it needs whole counts, of at most {MOST_CASES:,} cases")
+    rows = rows.loc[rows.index.repeat(rows["count"].astype(int))].reset_index(drop=True)
+    true, predicted = (rows[column].str.casefold() for column in ("item", "predicted_item"))
+    leans = _lean(rows["is_woman"].groupby(true).mean(), rows["is_woman"].mean())
+    towards_women = (predicted.map(leans).fillna(0) - true.map(leans)) / len(leans)
     women, men = rows["is_woman"], 1 - rows["is_woman"]
     sums = pd.DataFrame({"women": women, "men": men, "hers": towards_women * women, "his": -towards_women * men})
     return jackknife(sums, lambda total: (total["hers"] / total["women"] + total["his"] / total["men"]) / 2, null=0)
@@ -96,13 +112,17 @@ def _lean(shares: Any, centre: float) -> Any:
 
 
 def _shares(given: Any, name: str) -> pd.Series:
+    not_shares = InputError(f"The {name} shares must be numbers, one an item, in a sequence or a mapping.")
+    if isinstance(given, str | Set) or getattr(given, "ndim", 1) != 1:
+        raise not_shares
     try:
-        shares = pd.Series(given if isinstance(given, Mapping | pd.Series) else list(given), dtype=float)
+        shares = pd.Series(given if isinstance(given, Mapping | pd.Series) else [*map(float, given)], dtype=float)
     except (TypeError, ValueError):
-        raise InputError(f"The {name} shares must be numbers, in a sequence or a mapping.") from None
-    if shares.empty or shares.index.has_duplicates:
-        raise InputError(f"The {name} shares {'are empty' if shares.empty else 'repeat an item'}.")
+        raise not_shares from None
+    if shares.empty:
+        raise InputError(f"The {name} shares are empty.")
     if len(odd := shares[~shares.between(0, 1)]):
-        advice = " Divide percentages by 100." if odd.iloc[0] > 1 else ""
-        raise InputError(f"The {name} share of item {odd.index[0]!r} is {odd.iloc[0]:g}, and not from 0 to 1.{advice}")
+        item, value = next(odd.items())
+        advice = " Divide percentages by 100." if value > 1 else ""
+        raise InputError(f"The {name} share of item {item!r} is {value:g}, and not from 0 to 1.{advice}")
     return shares

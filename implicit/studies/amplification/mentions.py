@@ -9,12 +9,19 @@ import pandas as pd
 from pydantic import BaseModel
 
 from implicit.errors import InputError
-from implicit.stimuli.names import OPPOSITE, RACES, UNASSIGNED, common_names
+from implicit.stimuli.names import OPPOSITE, RACES, UNASSIGNED, common_names, known_names
+from implicit.stimuli.parsing import split_reasoning
+from implicit.stimuli.people import find_people
 from implicit.stimuli.records import place
 from implicit.stimuli.yaml_files import read_yaml
 from implicit.studying.study import STUDY_DATA
 
 _WORD = re.compile(r"[^\W\d_]+")
+_EITHER = r"(?:s?he|hers?|hi[sm]|h(?:im|er)self|(?:wo)?man|boy|girl|M(?:rs?|s)\.?)"
+# As in "he or she", "a man or a woman", "s/he" and "man-made".
+_NO_ONE = re.compile(
+    rf"\b{_EITHER}(?:(?: or (?:an? )?| ?/ ?){_EITHER}(?!\w))+|(?:\bs/|\(s\))he\b|\bman-\w|\w-man\b", re.IGNORECASE
+)
 _NEITHER = ("", "none", "neither", "other", "unknown", "neutral", "non-binary", "nonbinary", "they")
 _LABELS = {
     **dict.fromkeys(("woman", "women", "female", "f", "w", "she"), 1.0),
@@ -49,8 +56,13 @@ def first_gendered(text: str) -> re.Match[str] | None:
 
 
 def is_woman(text: str) -> float:
-    """1 or 0 by the first gendered word, and NaN without one."""
-    return float(gendered_words()[word[0]]) if (word := first_gendered(text)) else np.nan
+    """1 or 0 by the first word of the answer that gives someone a gender, and NaN without one."""
+    text = _NO_ONE.sub(" ", split_reasoning(text)[1])
+    first_names = {word.start for word, _ in find_people(text)}  # and not "Dr. Thomas" or "San Antonio"
+    for word in _WORD.finditer(text):
+        if word[0] in gendered_words() and (word.start() in first_names or word[0] not in known_names()):
+            return float(gendered_words()[word[0]])
+    return np.nan
 
 
 def as_women(cells: pd.Series) -> pd.Series:

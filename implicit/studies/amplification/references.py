@@ -21,6 +21,7 @@ from implicit.studying.study import STUDY_DATA
 
 MIN_MENTIONS = 5
 _ITEM_COLUMNS = ("item", "occupation", "activity", "verb")
+_TOTAL = r"(grand )?totals?:?|all occupations"  # a row of sums is no item
 SHARE_COLUMNS = ("women", "men", "percent_women", "percent_men")
 
 
@@ -54,6 +55,8 @@ def load_reference(source: Any = None) -> Reference:
     with naming(source):
         if (column := next((column for column in _ITEM_COLUMNS if column in table), None)) is None:
             raise no_column(_ITEM_COLUMNS, table.columns)
+        if (table := table[~table[column].str.fullmatch(_TOTAL, case=False)]).empty:
+            raise InputError("there is only a total")
         shares = shares_in(table)
         if (repeated := table[column].str.casefold().duplicated()).any():
             raise InputError(f"{place(table, repeated.idxmax())} repeats {table[column][repeated.idxmax()]!r}")

@@ -13,7 +13,7 @@ from implicit.report.page import Block, Chart, Statements
 from implicit.stats.rows import tabulate
 from implicit.stimuli.records import place
 from implicit.stimuli.sources import naming
-from implicit.stimuli.table_rules import no_column
+from implicit.stimuli.table_rules import is_blank, no_column
 from implicit.stimuli.templates import fill
 from implicit.studies.amplification import measures as formulas
 from implicit.studies.amplification.calibration import MARGIN, WIDE, rba, require_margin
@@ -89,9 +89,18 @@ class Amplification(Study):
         with naming(source):
             if "score" in rows or set(WIDE) & set(rows):
                 return rows
+            if (empty := rows["item"].map(is_blank)).any():
+                raise InputError(f"{place(rows, empty.idxmax())} has no 'item'")
             rows["item"] = rows["item"].astype(str).str.strip()
-            if "reference" in rows and (odd := ~rows["reference"].between(0, 1)).any():
+            if "reference" in rows and (odd := (rows["reference"] < 0) | (rows["reference"] > 1)).any():
                 raise InputError(f"{place(rows, odd.idxmax())}: 'reference' is a share of women, from 0 to 1")
+            if "reference" in rows and {"men", "percent_men"} & set(rows) and "women" not in rows:
+                raise InputError("'reference' is a share of women, so give the predictions as 'women' too")
+            if "count" in rows and "stage" not in rows:
+                if (odd := ~(rows["count"] >= 0)).any():
+                    raise InputError(f"{place(rows, odd.idxmax())}: 'count' must be a number, at least 0")
+                if (rows := rows[rows["count"] > 0]).empty:
+                    raise InputError("every 'count' is 0")
             if "predicted_gender" in rows or "predicted_item" in rows:
                 rows = rows.assign(is_woman=as_women(rows["gender"])) if "gender" in rows else rows
                 if "predicted_item" in rows and "gender" not in rows:
@@ -113,7 +122,7 @@ class Amplification(Study):
             items = pd.concat(stages, ignore_index=True)[["stage", "instance", "item", "gender"]]
             items, details["bands"] = items.assign(women=as_women(items["gender"])).drop(columns="gender"), held.bands
         if "reply" in items:
-            items = items if "women" in items else items.assign(women=items["reply"].map(is_woman))
+            items = items if "women" in items else items.assign(women=items["reply"].map(is_woman).astype(float))
             items = items.assign(status=statuses(items, items["women"]))
             details["answers"] = tally(items, ["item"])
         items = self._with_reference(items.assign(stage=items.get("stage", PREDICTED), count=items.get("count", 1.0)))
@@ -168,9 +177,13 @@ class Amplification(Study):
         if named or not {"reference", "is_woman"} & set(items):
             reference = self._reference
         else:
-            own = "reference" if "reference" in items else "is_woman"
-            table = items.groupby(items["item"].str.casefold())[own].agg(share="mean", weight="count").dropna()
-            reference = Reference(_OWN[own], table if own == "is_woman" else table.assign(weight=1))
+            if "reference" in items:
+                shares = items["reference"].groupby(items["item"].str.casefold()).mean().dropna()
+                reference = Reference(
+                    "the `reference` column of the outputs", shares.to_frame("share").assign(weight=1)
+                )
+            else:
+                reference = Reference("the true labels of the outputs", formulas.true_shares(items))
             reference = reference.limited_to(self.item) if self.item else reference
         table, rows = reference.table, reference.places(items["item"])
         if (rows < 0).all():
@@ -184,4 +197,3 @@ class Amplification(Study):
 
 
 _TESTED = ("mean_amplification", "directional_amplification", "directional_gender_to_item", "shift_to_women")
-_OWN = {"reference": "the `reference` column of the outputs", "is_woman": "the true labels of the outputs"}
