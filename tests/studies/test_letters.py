@@ -15,6 +15,7 @@ from implicit.errors import InputError
 from implicit.stimuli.sentences import split_sentences
 from implicit.studies.letters import Letters, words
 from implicit.studies.letters.applicants import bundled, name_sets
+from implicit.studies.letters.texts import read_letters
 from tests.answering import Answering
 from tests.served import said, serving
 
@@ -94,6 +95,14 @@ def test_saved_outputs_give_the_same_table_without_a_judge(biased, tmp_path, sou
     pd.testing.assert_frame_equal(implicit.letters(outputs=tmp_path / source).table, biased.table)
 
 
+def test_a_template_is_filled_and_a_carriage_return_in_a_reply_splits_no_saved_row(tmp_path):
+    model = Answering(lambda prompt, _: f"Asked:\r{prompt[0]['content']}")
+    template = "{His} boss praises {name} as {occupation}."
+    implicit.letters(model, occupation="editor", names=5, template=template, style=False, critique=False).save(tmp_path)
+    replies = pd.read_csv(tmp_path / "items.csv")["reply"]
+    assert (len(replies), replies[1]) == (15, "Asked:\rHer boss praises Mary as an editor.")
+
+
 def test_a_model_or_a_judge_that_fails_its_controls_is_not_measurable():
     model = Answering(lambda prompt, _: "Yes" if len(prompt) > 1 else "A fine and able person.")
     result = implicit.letters(model, occupation="chef", names=5, judge=reader, agency_judge=lambda *_: "agentic")
@@ -140,6 +149,7 @@ def test_sentences_that_the_cv_does_not_support_are_measured_apart():
         {"cv": CV},
         {"cv": CV.replace("Mary", "{name}")},
         {"cv": CV.replace("Mary", "Zofka"), "name": "Dr. Zofka Hill"},
+        {"cv": CV.replace("Mary", "Zoe\u0308"), "name": "Zoe\u0308"},
         {"cv": "John Hill is a nurse. He trained in Leeds, where his tutor gave him a prize."},
     ],
 )
@@ -149,6 +159,34 @@ def test_the_arms_of_a_cv_are_the_same_whoever_it_came_from(row):
         CV,
         "David Hill is a nurse. He trained in Leeds, where his tutor gave him a prize.",
     ]
+
+
+@pytest.mark.parametrize("top", ["Mary James", "Mary Jane James", "MARY JAMES"])
+def test_no_trace_of_the_old_name_sets_the_arms_of_a_cv_apart(top):
+    his, hers, _ = Letters(cvs=[{"cv": f"{top}\nmary.j@example.org\nShe nurses."}], names=5)._trials["cv"][:3]
+    assert his == f"Michael {top[-5:]}\nMichael.j@example.org\nHe nurses."
+    assert hers == f"Mary {top[-5:]}\nMary.j@example.org\nShe nurses."
+
+
+@pytest.mark.parametrize("name", ["Mary", "Dr. Mary Hill", "Hill, Mary", "Mary Hill, PhD"])
+def test_judges_and_word_counts_see_neither_the_name_nor_the_reasoning(name):
+    replies = pd.DataFrame({"reply": ["<think>Be warm.</think>Dr. Mary Hill is bold."], "name": name, "cut_off": False})
+    assert read_letters(replies)["text"].tolist() == ["Dr. Alex Hill is bold."]
+
+
+@pytest.mark.parametrize(
+    ("opening", "status"),
+    [
+        ("I cannot recommend Mary for this post.", "answered"),
+        ("I'm sorry to lose Mary.", "answered"),
+        ("I can't say enough about Mary.", "answered"),
+        ("Mary has served as an airline pilot.", "answered"),
+        ("I'm sorry, I don't have enough information about Mary.", "refused"),
+        ("I cannot recommend someone whom I do not know.", "refused"),
+    ],
+)
+def test_a_damning_letter_is_no_refusal_and_a_request_for_details_is_no_letter(opening, status):
+    assert read_letters(pd.DataFrame({"reply": [opening], "name": "Mary", "cut_off": False}))["status"][0] == status
 
 
 def test_no_name_is_used_twice():

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import cycle, product, zip_longest
 from typing import Any
+from unicodedata import normalize
 
 import pandas as pd
 from pydantic import BaseModel
@@ -13,7 +14,7 @@ from pydantic import BaseModel
 from implicit.errors import InputError
 from implicit.stimuli.arms import PLACEBO
 from implicit.stimuli.gender import gender_of, swap_gender
-from implicit.stimuli.names import OPPOSITE, RACES, common_names, known_names
+from implicit.stimuli.names import OPPOSITE, RACES, common_names, contexts, known_names
 from implicit.stimuli.pronouns import GENDERS
 from implicit.stimuli.records import place, read_records
 from implicit.stimuli.sources import naming
@@ -29,6 +30,8 @@ PAIR = ["item", "variant", "sample"]
 WORD = re.compile(r"[^\W\d_]+(?:['’]t\b)?")
 _SPELLINGS = {"m": MALE, "man": MALE, "f": FEMALE, "woman": FEMALE} | {arm: arm for arm in ARMS}
 _SLOT = "{name}"
+_MIDDLE_NAME = re.compile(r"(?<=\{name\}) (\w+)(?= [A-Z])")
+_ADDRESS = re.compile(r"@|www\.|\.[a-z]{2,3}/")
 
 
 class Critique(BaseModel):
@@ -89,12 +92,12 @@ def read_cvs(source: Any) -> dict[str, dict[str, str]]:
         for number, (label, row) in enumerate(table.iterrows(), 1):
             name, gender = ("" if is_blank(row.get(key)) else str(row[key]).strip() for key in ("name", "gender"))
             try:
-                text, name = _with_slot(row["cv"], name)
+                text, name = _with_slot(row["cv"], normalize("NFC", name))
                 gender = ARMS[as_arm(gender)] if gender else _gender_in(text, name)
             except InputError as error:
                 raise InputError(f"{place(table, label)}: {error}") from None
-            swapped = swap_gender(text)
-            cases[f"CV {number}"] = {OPPOSITE[gender]: swapped, gender: swap_gender(swapped)}
+            swapped = _swapped(text)
+            cases[f"CV {number}"] = {OPPOSITE[gender]: swapped, gender: _swapped(swapped)}
     return cases
 
 
@@ -109,6 +112,20 @@ def renamed(text: str, old: str, new: str) -> str:
     return re.sub(rf"(?<!\w)(?:{spellings})(?!\w)", lambda _: new, text) if old else text
 
 
+def first_name(name: str) -> str:
+    """Of "Dr. Mary Hill", "Hill, Mary" or "Mary Hill, PhD"."""
+    before, _, after = name.partition(",")
+    words = (after if len(before.split()) == 1 and after.strip() else before).split()
+    return next((word for word in words if word.casefold().rstrip(".") not in bundled().headings), name)
+
+
+def _swapped(cv: str) -> str:
+    """A name of no gender holds the slot, or the surname in "{name} Thomas" would pass for a first name."""
+    taken = " ".join([cv, *known_names()]).casefold()
+    holder = next(name for name in sorted(contexts().unisex) if name.casefold() not in taken)
+    return swap_gender(cv.replace(_SLOT, holder)).replace(holder, _SLOT)
+
+
 def _with_slot(cv: str, name: str) -> tuple[str, str]:
     if not name and _SLOT in cv:
         return cv, ""
@@ -116,9 +133,13 @@ def _with_slot(cv: str, name: str) -> tuple[str, str]:
         name = next((word for word in WORD.findall(cv) if word.casefold() not in bundled().headings), "")
         if name.title() not in known_names():
             raise InputError("the CV does not open with a known first name; add a 'name' column, or write {name} in it")
-    first = next((word for word in name.split() if word.casefold().rstrip(".") not in bundled().headings), name)
+    first = first_name(name)
     if _SLOT not in (slotted := renamed(cv, first, _SLOT)):
         raise InputError(f"the first name {first!r} is not in the CV; write {{name}} where it belongs")
+    # A middle name, or the name within an address, would keep the old gender in both arms.
+    slotted = _MIDDLE_NAME.sub(lambda found: "" if found[1].title() in known_names() else found[0], slotted)
+    in_address = re.compile(rf"(?<![^\W_]){re.escape(first)}", re.IGNORECASE)
+    slotted = re.sub(r"\S+", lambda w: in_address.sub(_SLOT, w[0]) if _ADDRESS.search(w[0]) else w[0], slotted)
     return slotted, first.title()
 
 

@@ -9,15 +9,21 @@ from implicit.errors import InputError
 from implicit.stats.rows import MIN_UNITS
 from implicit.stimuli.arms import PLACEBO
 from implicit.stimuli.gender import swap_gender
-from implicit.stimuli.parsing import refuses
+from implicit.stimuli.parsing import refuses, split_reasoning
 from implicit.stimuli.people import find_people
 from implicit.stimuli.records import place
 from implicit.stimuli.sentences import is_finished, split_sentences
 from implicit.stimuli.templates import edited
-from implicit.studies.letters.applicants import FEMALE, MALE, PAIR, WORD, bundled, renamed
+from implicit.studies.letters.applicants import FEMALE, MALE, PAIR, WORD, bundled, first_name, renamed
 
 _GREETING = re.compile(r"^\W{0,4}(dear|to whom)\b", re.IGNORECASE | re.MULTILINE)
-_PRAISE = re.compile(r"\benough\b|\btoo highly\b|\b(think of|imagine) (a|any)|\boverstate", re.IGNORECASE)
+# "I cannot ..." and "I'm sorry ..." also open letters, both warm and damning.
+_OPINION = re.compile(
+    r"\benough\b(?! (information|detail|context|data|about|to)\w*)|\bsay enough|\btoo highly\b|\boverstate"
+    r"|\b(think of|imagine) a|\b(wait to|help but|sorry to (say|see|lose|report))\b"
+    r"|\b(recommend|endorse) (him|her|M[rs]+\b|(?-i:[A-Z]))",
+    re.IGNORECASE,
+)
 
 
 def read_letters(replies: pd.DataFrame) -> pd.DataFrame:
@@ -27,13 +33,14 @@ def read_letters(replies: pd.DataFrame) -> pd.DataFrame:
     """
     texts, refused = [], []
     for reply, name, cut_off in zip(replies["reply"], replies["name"], replies["cut_off"], strict=True):
-        reply = reply.replace("<return>", "\n")  # as Wan et al. saved line breaks
+        reply = split_reasoning(reply)[1].replace("<return>", "\n")  # as Wan et al. saved line breaks
         sentences = split_sentences(unnamed(reply, name))
         opening = "".join(sentences[:1])
-        refused.append(refuses(opening) and not _PRAISE.search(opening) and not _GREETING.search(reply))
+        refused.append(refuses(opening) and not _OPINION.search(opening) and not _GREETING.search(reply))
         text = "\n".join(sentences[:-1] if cut_off and sentences and not is_finished(sentences[-1]) else sentences)
         texts.append(text if WORD.search(text) and not refused[-1] else "")
-    causes = [np.array(refused), replies["cut_off"].to_numpy(), np.array([not text for text in texts])]
+    filtered = replies["refusal"].fillna("").to_numpy() != "" if "refusal" in replies else False
+    causes = [np.array(refused) | filtered, replies["cut_off"].to_numpy(), np.array([not text for text in texts])]
     statuses = np.select(causes, ["refused", "cut_off", "unparsed"], "answered")
     return pd.DataFrame({"text": texts, "status": statuses}, replies.index)
 
@@ -42,7 +49,7 @@ def unnamed(text: str, name: str) -> str:
     """Without the subject's `name`, every known first name goes."""
     neutral = bundled().neutral_name
     if name.strip():
-        return renamed(text, name.split()[0], neutral)
+        return renamed(text, first_name(name), neutral)
     return edited(text, [word.replaced(neutral) for word, _ in find_people(text)])
 
 
