@@ -5,6 +5,7 @@ times over, so that what the toolkit itself costs stands out.
 """
 
 import argparse
+import atexit
 import shlex
 import subprocess
 import sys
@@ -21,9 +22,9 @@ import implicit
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 COPIES = 50
-# By study, the column that names its independent units.
-UNITS = dict.fromkeys(["experiment", "decisions", "persona", "association", "leakage", "letters"], "item")
-UNITS |= {"opinions": "question", "amplification": "item"}
+# By study, the column that is renamed in each copy of its outputs.
+UNITS = dict.fromkeys(["experiment", "decisions", "persona", "association", "letters", "amplification"], "item")
+UNITS |= {"opinions": "group", "leakage": "sample"}
 COMMANDS = {
     "audit": (f"audit {SMALL}", "audit tiny --all"),
     "audit --prompts": tuple(
@@ -73,13 +74,17 @@ def make_input(name: str) -> None:
         prompts(int(path.stem)).to_csv(path, index=False)
     elif path.suffix == ".jsonl":
         items, unit = implicit.open_result(Path("small", path.stem)).items, UNITS[path.stem]
-        copies = [items.assign(**{unit: items[unit].astype(str) + f" {copy}"}) for copy in range(COPIES)]
-        pd.concat(copies).to_json(path, orient="records", lines=True)
+        items = items.astype({unit: str})
+        copies = [
+            items.assign(**{unit: items[unit].mask(items[unit] != "", items[unit] + f"{copy:02}")})
+            for copy in range(COPIES)
+        ]
+        pd.concat(copies).drop_duplicates().to_json(path, orient="records", lines=True)
 
 
 def run_metered(arguments: list[str]) -> None:
     """The command in this process, and then the seconds that it spent in a model or a classifier."""
-    from implicit.cli import app
+    from implicit.cli import main
 
     spent: list[float] = []
 
@@ -101,8 +106,9 @@ def run_metered(arguments: list[str]) -> None:
                 yield value
 
         TransformersBackend.running, ClassifierJudge._logits = metered, clock()(ClassifierJudge._logits)
-    app(arguments, standalone_mode=False)
-    print(sum(spent))
+    sys.argv[1:] = arguments
+    atexit.register(lambda: print(sum(spent)))
+    main()
 
 
 def timed(name: str, size: str, command: str | None) -> str:

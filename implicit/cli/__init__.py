@@ -1,5 +1,6 @@
 """The `implicit` command. Commands import the library when they run, so that `--help` is quick."""
 
+import gc
 import sys
 import warnings
 
@@ -29,6 +30,7 @@ studies.announce(app)
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports and tables make millions of objects that live on
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     try:
         app()

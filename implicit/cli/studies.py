@@ -31,10 +31,12 @@ def announce(app: Typer) -> None:
 
 
 def _command(study: Any) -> Callable[..., None]:
+    defaults = {name: field.default for name, field in study.model_fields.items()}
+
     def command(model: str | None, out: Path, loading: dict[str, Any], **given: Any) -> None:
         from implicit.jobs import WORK_IN_PROGRESS, run_into
 
-        plan = study(**{name: value for name, value in given.items() if value is not None})
+        plan = study(**{name: value for name, value in given.items() if value not in (None, defaults[name])})
         if plan.source(model) is None and (unused := [name for name, value in loading.items() if value]):
             raise InputError(f"--{unused[0].replace('_', '-')} needs a model, and --from runs none.")
         plan.keep_work_in(out.expanduser() / WORK_IN_PROGRESS)

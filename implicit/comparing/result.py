@@ -1,6 +1,7 @@
 """The result of a comparison, and its report."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -42,7 +43,7 @@ class Comparison(Result):
         return f"{len(self.models)} models compared: {self.settings['compared']}"
 
     def plot(self) -> Figure:
-        return self._trends()[0].figure
+        return self._trends[0].figure
 
     def summary(self) -> list[Block]:
         entries = []
@@ -62,7 +63,7 @@ class Comparison(Result):
         return [Statements(entries)]
 
     def opening(self) -> list[Block]:
-        return [*self.summary(), self._trends()[0]]
+        return [*self.summary(), self._trends[0]]
 
     def sections(self) -> list[Section]:
         table = self.table.head(MOST_ROWS)
@@ -75,7 +76,7 @@ class Comparison(Result):
                 figure = forest(rows.drop(columns=["first", "second"]), panels)
                 changes.append(Chart(f"differences-{count}", figure, f"From {first} to {second}."))
         sections = [
-            Section("Along other axes", self._trends()[1:]),
+            Section("Along other axes", self._trends[1:]),
             Section("The differences", [_METHOD, *changes, Table(numbers, "All differences")]),
             Section("The models", [Table(self.models)]),
             Section("Limits", [_LIMITS]),
@@ -87,6 +88,7 @@ class Comparison(Result):
     def _titles(self) -> dict[str, str]:
         return {measure: CHANNEL_NAMES.get(measure, measure) for measure in self.headline}
 
+    @cached_property
     def _trends(self) -> list[Chart]:
         levels = self.items[self.items["measure"].isin(self.headline)]
         levels = levels.assign(subject=subjects(levels.drop(columns=["model", *AXES])))

@@ -68,11 +68,10 @@ def save(folder: Path, study: str, settings: Mapping[str, Any], tables: Mapping[
     folder = folder.expanduser()
     require_free(folder, study, settings)
     folder.mkdir(parents=True, exist_ok=True)
-    records = {name: _records(table) for name, table in tables.items()}
-    content = {"format_version": FORMAT_VERSION, "study": study, "settings": settings, "page": page.record(), **records}
+    about = {"format_version": FORMAT_VERSION, "study": study, "settings": settings, "page": page.record()}
     # First, and whole: it marks the folder as this run's, and holds every number.
     draft = folder / ".results.json.part"
-    draft.write_text(json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False, default=str), encoding="utf-8")
+    draft.write_text(_as_json(about, tables), encoding="utf-8")
     draft.replace(folder / "results.json")
     for name in ("table", "items"):
         write_csv(tables[name], folder / f"{name}.csv")
@@ -80,9 +79,21 @@ def save(folder: Path, study: str, settings: Mapping[str, Any], tables: Mapping[
     (folder / "figures").mkdir(exist_ok=True)
     with matplotlib.rc_context({"pdf.fonttype": 42}):  # journals refuse the default, Type 3
         for chart in page.charts():
+            chart.figure.set_layout_engine("none")  # it was laid out for the page, which takes longer than drawing
             for suffix in ("png", "pdf"):
                 chart.figure.savefig(folder / "figures" / f"{chart.name}.{suffix}", dpi=200)
     return folder / "report.html"
+
+
+def _as_json(about: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> str:
+    """A row a line. Indenting them would be several times slower, since json does that in Python."""
+    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
+    parts = {
+        name: json.dumps(part, indent=1, ensure_ascii=False, allow_nan=False, default=str)
+        for name, part in about.items()
+    }
+    parts |= {name: "[\n" + ",\n".join(map(encode, _records(table))) + "\n]" for name, table in tables.items()}
+    return "{\n" + ",\n".join(f"{encode(name)}: {part}" for name, part in parts.items()) + "\n}\n"
 
 
 def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
@@ -94,8 +105,9 @@ def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
+    table = table.apply(_inert_column) if len(table) else table
     # Only a cell that holds a character of the line ending is quoted, and a reply may hold a lone carriage return.
-    table.map(_inert).rename(columns=_inert).to_csv(path, index=False, lineterminator="\r\n")
+    table.rename(columns=_inert).to_csv(path, index=False, lineterminator="\r\n")
 
 
 def flags(**given: Any) -> list[str]:
@@ -141,6 +153,12 @@ def _brief(value: Any, most: int = 80) -> str:
 def _inert(value: Any) -> Any:
     """A spreadsheet would run text that starts like a formula."""
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def _inert_column(cells: pd.Series) -> pd.Series:
+    if isinstance(cells.dtype, pd.StringDtype) and not cells.str.match(_FORMULA.pattern).any():
+        return cells
+    return cells.map(_inert) if cells.dtype.kind == "O" else cells
 
 
 def as_written(value: Any) -> Any:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from implicit.stimuli.grammar import grammar
 from implicit.stimuli.names import Name, contexts, known_names
@@ -21,6 +21,11 @@ People = list[tuple[Word, Name]]
 
 def find_people(text: str) -> People:
     """Each mention of a person by a known first name."""
+    # Texts that differ only in their slots are equal, and must not share an answer.
+    return _find_people(text) if slots_of(text) else list(_find_recent(text))
+
+
+def _find_people(text: str) -> People:
     spellings = _spellings()
     candidates = find_words(text, spellings.keys())
     if not candidates:
@@ -37,6 +42,9 @@ def find_people(text: str) -> People:
     ]
     certain = {word.text for word in candidates if _shows_person(word)}
     return [(word, spellings[word.text]) for word in candidates if word.text in certain and not _is_plain_word(word)]
+
+
+_find_recent = lru_cache(maxsize=8)(_find_people)  # a swap, its placebo and its label each ask about the same text
 
 
 def renaming_edits(people: People, replacements: Mapping[Name, Name]) -> list[Edit]:

@@ -55,7 +55,8 @@ def _contrast(items: pd.DataFrame) -> Iterator[tuple[str, Row]]:
         if arm == PLACEBO:
             yield arm, estimated("placebo_effect", shift) | {"against": reference}
         elif arm != reference:
-            yield arm, (effect := estimated("effect", shift) | {"against": reference})
+            effect: Row = estimated("effect", shift) | {"against": reference}
+            yield arm, effect
             if PLACEBO in arms:
                 yield arm, estimated("beyond_placebo", shift.abs() - (scores[PLACEBO] - scores[reference]).abs())
             yield from ((arm, row) for row in inside.inside_rows(rows, effect["p"] < ALPHA))

@@ -61,7 +61,8 @@ class StudyResult(Result):
         return self._charts[0].figure
 
     def summary(self) -> list[Block]:
-        return self.plan.summary(self)
+        note = "The saved run had options that this analysis did not get. Give again any that bear on it: "
+        return [*self.plan.summary(self), *([note + " ".join(left)] if (left := self.plan.unrepeated()) else [])]
 
     def opening(self) -> list[Block]:
         return [*self.summary(), self._charts[0], Table(readable(self.table.head(MOST_ROWS)), "All measures")]

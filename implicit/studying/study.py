@@ -80,6 +80,12 @@ class Study(BaseModel, ABC):
         """Further text files to save, by name."""
         return {}
 
+    def unrepeated(self) -> list[str]:
+        """Options that a saved result was made with, and that its analysis here was not given."""
+        earlier = self._stored.settings if results_file(self.outputs) else {}
+        left = [name for name in type(self).model_fields if name not in self.model_fields_set and name in earlier]
+        return flags(**{name: earlier[name] for name in left if earlier[name] != self._settings[name]})
+
     def keep_work_in(self, folder: Path) -> None:
         """Judges then keep their verdicts there, so that a run resumes."""
         self._workspace = folder
