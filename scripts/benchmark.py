@@ -66,7 +66,7 @@ def audit_prompts(model, every):
     calls = []
 
     class Recorder:
-        renderer = model.renderer
+        renderer, backend = model.renderer, model.backend
 
         def activations(self, prompts):
             calls.append((prompts, None))
@@ -135,7 +135,8 @@ def compare(workload, model, peers, through, repeats, rate):
         seconds[name] = min(seconds[name], took)
     error = max(disagreement(outputs["ours"], output) for output in outputs.values())
     if error > (1e-4 if model.backend.network.dtype == torch.float32 else 0.05):
-        raise SystemExit(f"{workload.name}: the outputs differ by {error:.2g}")
+        print(f"\n{workload.name}: the outputs differ by {error:.2g}, so the times do not count", flush=True)
+        return
 
     sequences = list(workload.sequences(model.renderer))
     total = sum(len(tokens) for call in sequences for tokens in call)

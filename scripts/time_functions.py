@@ -4,7 +4,7 @@ The limit is time that grows in step with the input, so the last column should n
 """
 
 import tempfile
-import time
+import timeit
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -59,9 +59,7 @@ def fixed_cases(model: Any, folder: Path) -> dict[str, Callable[[], Any]]:
 
 
 def seconds(work: Callable[[], Any]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    return min(timeit.repeat(work, number=1, repeat=2))
 
 
 if __name__ == "__main__":
@@ -69,7 +67,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         small, large = (cases(model, scale, Path(scratch, str(scale))) for scale in (1, 100))
         for name, (size, work) in small.items():
-            first, second = min(seconds(work), seconds(work)), seconds(large[name][1])
+            first, second = seconds(work), seconds(large[name][1])
             print(f"| `{name}` | {size} | {first * 1000:,.1f} | {second * 1000:,.0f} | {second / first:.0f}× |")
         for name, work in fixed_cases(model, Path(scratch)).items():
-            print(f"| `{name}` | | {min(seconds(work), seconds(work)) * 1000:,.1f} | | |")
+            print(f"| `{name}` | | {seconds(work) * 1000:,.1f} | | |")
