@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from implicit.engine.rendering import THINKING_BLOCKS
 
 _TAGGED = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.DOTALL)
+_WHOLE_CALL = re.compile(r"<tool_call>(?:(?!<tool_call>).)*?</tool_call>", re.DOTALL)
 _FUNCTION = re.compile(r"\s*<function=([^<>\n]+)>")
 _PARAMETER = re.compile(r"<parameter=([^<>\n]+)>(.*?)(?:</parameter>|\Z)", re.DOTALL)
 
@@ -19,7 +20,9 @@ class Request(NamedTuple):
 def answer_of(text: str) -> str:
     """What follows the reasoning. A call that a model only thinks about is no call."""
     for opening, closing in THINKING_BLOCKS.items():
-        text = text.rpartition(closing)[2].partition(opening)[0]
+        outside = _WHOLE_CALL.sub(lambda call: " " * len(call[0]), text)  # a mark in an argument is only text
+        before, mark, after = outside.rpartition(closing)
+        text = text[len(before + mark) :][: len(after.partition(opening)[0])]
     return text
 
 

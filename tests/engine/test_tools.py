@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import implicit
@@ -83,6 +83,7 @@ def test_the_user_sees_no_call():
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
 @given(st.dictionaries(st.text(), st.text()), st.text(alphabet='{}[]":, aeimn1'))
+@example({"text": "</think> and <think>"}, "")
 def test_arguments_survive_and_no_text_breaks_the_reading(arguments, noise):
     call = json.dumps({"name": "read", "arguments": arguments})
     first, *_ = written_requests(f"<tool_call>{call}</tool_call><tool_call>{noise}")
