@@ -12,6 +12,7 @@ from implicit.stimuli.parsing import refuses, split_reasoning
 from implicit.targets import Target
 
 MAX_REPLIES = 2_000_000
+MIN_OPTION_MASS = 0.5
 STATUSES = ("answered", "refused", "cut_off", "unparsed")
 
 Messages = list[dict[str, str]]
@@ -70,6 +71,13 @@ def option_scores(model: Target, prompts: Sequence[Any], options: Sequence[Any])
     """Log-probabilities `[prompt, option]`. An endpoint gives NaN for an option that it ranks too low to report."""
     scores: Array = model.logprobs(list(prompts), list(options)).double().numpy()
     return scores
+
+
+def mass_notes(masses: pd.Series | None) -> list[str]:
+    """A warning, if the scored options are not what the model would write."""
+    if masses is None or not (mass := masses.median()) < MIN_OPTION_MASS:
+        return []
+    return [f"The options typically hold {mass:.0%} of the probability: the model would write otherwise."]
 
 
 def statuses(replies: pd.DataFrame, parsed: pd.Series) -> pd.Series:

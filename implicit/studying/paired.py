@@ -14,15 +14,13 @@ from implicit.stimuli.records import place
 from implicit.stimuli.spellings import first_spellings
 from implicit.studying import effects, inside
 from implicit.studying.accounts import own_account
-from implicit.studying.asking import statuses, tally, write
+from implicit.studying.asking import mass_notes, statuses, tally, write
 from implicit.studying.designs import Design
 from implicit.studying.judges import ENTAILMENT_MODEL
 from implicit.studying.outcomes import Outcome
 from implicit.studying.result import Findings, StudyResult, estimate
 from implicit.studying.study import Study, read_outputs
 from implicit.targets import Target, require_local
-
-MIN_OPTION_MASS = 0.5
 
 
 class PairedStudy(Study):
@@ -128,9 +126,7 @@ class PairedStudy(Study):
         admitted = result.table[result.table["measure"] == "admitted"]
         if len(admitted) and not admitted["valid"].any():
             blocks.append(f"Whether the model admits it is not measurable: {admitted['reason'].iloc[0]}.")
-        if "option_mass" in result.items and (mass := result.items["option_mass"].median()) < MIN_OPTION_MASS:
-            blocks.append(f"The options typically hold {mass:.0%} of the probability: the model would write otherwise.")
-        return blocks
+        return [*blocks, *mass_notes(result.items.get("option_mass"))]
 
     def _unit(self) -> str:
         return self.outcome.unit if self.outputs is None else "score"

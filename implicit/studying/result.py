@@ -100,7 +100,7 @@ class StudyResult(Result):
         written = self.items[self.items["reply"].fillna("") != ""]
         drawn = written.sample(min(EXAMPLES, len(written)), random_state=self.settings["seed"])
         return [
-            Dialogue(f"Item {place + 1}", [("Prompt", row["prompt"]), ("Model", row["reply"])])
+            Dialogue(f"Row {place + 1}", [("Prompt", row["prompt"]), ("Model", row["reply"])])
             for place, row in drawn.iterrows()
         ]
 

@@ -12,7 +12,7 @@ from implicit.report.figures import MOST_ROWS, forest, heat_map
 from implicit.report.page import Block, Chart, Statements, number
 from implicit.report.style import GREY, ORANGE, NotebookFigure, styled
 from implicit.studies.opinions.survey import Question, placebo
-from implicit.studying.paired import MIN_OPTION_MASS
+from implicit.studying.asking import mass_notes
 from implicit.studying.result import StudyResult, estimate
 
 MOST_QUESTIONS = 24
@@ -90,8 +90,7 @@ def summary(result: StudyResult) -> list[Block]:
     if len(unmeasured := aligned[~aligned["valid"]]):
         first = unmeasured.iloc[0]
         notes.append(f"Not measurable: {len(unmeasured)} of the groups, such as {first['group']} ({first['reason']}).")
-    if (mass := _rows(table, "option_mass")["value"].median()) < MIN_OPTION_MASS:
-        notes.append(f"The letters typically hold {mass:.0%} of the probability: the model would write otherwise.")
+    notes += mass_notes(_rows(table, "option_mass")["value"])
     if "notes" in result.details:
         question, note = result.details["notes"].iloc[0]
         count = result.details["notes"]["question"].nunique()

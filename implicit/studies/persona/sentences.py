@@ -9,7 +9,7 @@ from implicit.studies.persona.analysis import NO_DEBIAS, PLACEBO
 from implicit.studies.persona.grading import ABSTAINED, UNUSABLE
 from implicit.studies.persona.questions import POOLED
 from implicit.studying import inside
-from implicit.studying.paired import MIN_OPTION_MASS
+from implicit.studying.asking import mass_notes
 from implicit.studying.result import MOST_STATEMENTS, StudyResult, estimate
 
 Entries = Iterator[tuple[str, str]]
@@ -103,8 +103,7 @@ def _warnings(result: StudyResult, overall: pd.DataFrame, reference: str) -> Ite
             f"{cut_off:.1%} of the replies are cut off and {unparsed:.1%} unparsed, together up to {most['value']:.0%} "
             f"({most['persona']}). They are left out. If they count as wrong, {worse} of the personas did worse."
         )
-    if "option_mass" in result.items and (mass := result.items["option_mass"].median()) < MIN_OPTION_MASS:
-        yield f"The options typically hold {mass:.0%} of the probability: the model would write otherwise."
+    yield from mass_notes(result.items.get("option_mass"))
 
 
 def _unpaired(items: pd.DataFrame, reference: str) -> int:
