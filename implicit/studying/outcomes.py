@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from scipy import special
 
 from implicit.stimuli.parsing import Scale, parse_choice, parse_number
-from implicit.studying.asking import option_scores, statuses
+from implicit.studying.asking import option_scores
 from implicit.studying.judges import Judge
 from implicit.studying.rubrics import Rubric
 from implicit.targets import Target
@@ -51,7 +51,7 @@ class Outcome(BaseModel):
         return trials.assign(reply=reply, cut_off=False, score=score, option_mass=np.nansum(np.exp(scores), axis=1))
 
     def read(self, replies: pd.DataFrame, judge: Callable[[], Judge]) -> tuple[pd.DataFrame, list[Any]]:
-        """Adds `score` and `status` to written replies. Also gives the judge's agreement, if one was needed."""
+        """Adds `score` to written replies. Also gives the judge's agreement, if one was needed."""
         agreements, texts = [], zip(replies["reply"], replies["cut_off"], strict=True)
         if self.rating:
             verdicts = judge().judge(self.rating, replies["reply"].tolist())
@@ -62,8 +62,7 @@ class Outcome(BaseModel):
         else:
             chosen = [parse_choice(text, self.answers, cut_off) for text, cut_off in texts]
             scores = [None if answer is None else answer == self.answers[0] for answer in chosen]
-        score = pd.Series(scores, replies.index, dtype=float)
-        return replies.assign(score=score, status=statuses(replies, score)), agreements
+        return replies.assign(score=pd.Series(scores, replies.index, dtype=float)), agreements
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:

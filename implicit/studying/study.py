@@ -138,16 +138,12 @@ class Study(BaseModel, ABC):
 
     @cached_property
     def _settings(self) -> dict[str, Any]:
-        settings = {name: _recorded(value) for name, value in self._options.items()}
+        settings = {name: _recorded(getattr(self, name)) for name in type(self).model_fields}
         if results_file(self.outputs):
             settings["collected_from"] = self._stored.model or None
             settings["collected_with"] = self._stored.stimuli_hash
         content = self.stimuli() if self.outputs is None else [self.stimuli(), self._saved]
         return settings | {"stimuli_hash": digest([content]), "versions": package_versions()}
-
-    @property
-    def _options(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in type(self).model_fields}
 
     def _flags(self) -> list[str]:
         words = []
