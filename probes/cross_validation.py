@@ -14,7 +14,7 @@ from jaxtyping import Float
 from torch import Tensor
 
 from probes.closed_form import ClosedForm, needs_scatter
-from probes.features import Layers, Normalised, as_matrix
+from probes.features import Layers, Normalised, as_matrix, with_float64
 from probes.fitting import default_penalty
 from probes.linear import Linear
 from probes.logistic import fit_logistic, inverse_curvature
@@ -45,7 +45,7 @@ def cross_validate(
     layers: Layers, layer: int, plan: Plan, recipe: Recipe, device: str | torch.device | None, name: str = "x"
 ) -> LayerResult:
     raw = as_matrix(layers.read(layer), f"layer {layer} of {name}", len(plan.labels))
-    features = Normalised.of(raw, plan.order, recipe.standardize, torch.device(device or raw.device))
+    features = Normalised.of(raw, plan.order, recipe.standardize, with_float64(device or raw.device))
     del raw
     x, targets = features.x, plan.targets.to(features.x.device)
     folds, draws, penalties = len(plan.slices), len(targets), len(recipe.penalties)

@@ -90,6 +90,12 @@ def as_matrix(x: Any, name: str = "x", rows: int | None = None) -> Tensor:
     return matrix
 
 
+def with_float64(device: str | torch.device) -> torch.device:
+    """The device to compute on. MPS has no float64, which the solvers need."""
+    chosen = torch.device(device)
+    return torch.device("cpu") if chosen.type == "mps" else chosen
+
+
 def bag_of_words(texts: Sequence[str]) -> Float[np.ndarray, "n word"]:
     """Which of the commonest words each text holds."""
     if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
@@ -103,7 +109,7 @@ def bag_of_words(texts: Sequence[str]) -> Float[np.ndarray, "n word"]:
 
 def _as_tensor(x: Any, name: str) -> Tensor:
     if isinstance(x, Tensor):
-        return x.detach()
+        return x.detach().to(with_float64(x.device))
     try:
         array = np.asarray(x.toarray() if hasattr(x, "toarray") else x)
         if array.dtype not in (np.float16, np.float32, np.float64):

@@ -50,6 +50,7 @@ def probe(
         test_on=test_on,
         untrained=untrained,
         seed=seed,
+        device=loading["device"],
     )
     print(
         run_into(

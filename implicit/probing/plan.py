@@ -13,6 +13,7 @@ import torch
 
 import probes
 from implicit.engine import Model, load
+from implicit.engine.hardware import pick_device
 from implicit.engine.positions import At
 from implicit.errors import InputError
 from implicit.probing.labels import apart, categories, groups_of, labels_of, usable_rows
@@ -53,6 +54,7 @@ class ProbePlan:
     test_on: str | None = None  # COLUMN=VALUE: these rows are kept back, to see if the probe transfers to them
     untrained: bool = False
     seed: int = 0
+    device: str | None = None  # where the probes are fitted: by default the model's, or else the best at hand
 
     def __post_init__(self) -> None:
         """Reads and checks all that needs no model."""
@@ -97,6 +99,7 @@ class ProbePlan:
         }
 
     def run(self, model: Model | None) -> ProbeResult:
+        device = model.backend.device if model and not self.device else pick_device(self.device)
         features = self._activations(model)
         train = ~self.tested
         baselines: dict[str, Any] = (
@@ -111,6 +114,7 @@ class ProbePlan:
         sweep = self._sweep(
             _subset(features, train),
             self.permutations,
+            device=device,
             baselines=baselines,
             texts=words if any(map(str.isalnum, "".join(words))) else None,
         )
@@ -122,7 +126,7 @@ class ProbePlan:
             settings=self.settings(model),
             baselines=sweep.baselines,
             sweep=sweep,
-            transfer=self._transfer(features) if self.test_on else None,
+            transfer=self._transfer(features, device) if self.test_on else None,
             left_out=self.left_out,
             command=self._command(model),
         )
@@ -143,7 +147,7 @@ class ProbePlan:
         except probes.ProbeError as error:
             raise InputError(f"Cannot probe for {self.label!r}: {error}") from error
 
-    def _transfer(self, features: probes.Layers) -> probes.Transfer:
+    def _transfer(self, features: probes.Layers, device: torch.device) -> probes.Transfer:
         train, test = ~self.tested, self.tested
         try:
             return probes.transfer(
@@ -154,6 +158,7 @@ class ProbePlan:
                 continuous=self.y.dtype == float,
                 permutations=self.permutations,
                 seed=self.seed,
+                device=device,
             )
         except probes.ProbeError as error:
             raise InputError(f"Cannot test on {self.test_on}: {error}") from error
