@@ -106,14 +106,22 @@ class RayCrew:
 
 
 def _resources(worker: Worker, size: int) -> dict[str, Any]:
-    """A GPU each where the cluster has any, and otherwise an equal share of its cores."""
-    gpus = int(ray.cluster_resources().get("GPU", 0))
-    device = str(worker.load_options.get("device") or ("cuda" if gpus else "cpu"))
-    if device.startswith("cuda"):
-        if size > gpus:
-            raise InputError(f"{size} workers need a GPU each, but Ray has {gpus}.")
-        return {"num_gpus": 1}
-    nodes = ray.nodes()  # type: ignore[no-untyped-call]
-    cores = [int(node["Resources"].get("CPU", 0)) for node in nodes if node["Alive"]]
-    shares = (share for share in range(max(cores), 0, -1) if sum(count // share for count in cores) >= size)
-    return {"num_cpus": next(shares, 0)}
+    """An equal share of the cluster's GPUs where it has any, and otherwise of its cores."""
+    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
+    gpus = [int(node.get("GPU", 0)) for node in nodes]
+    device = str(worker.load_options.get("device") or ("cuda" if any(gpus) else "cpu"))
+    if not device.startswith("cuda"):
+        return {"num_cpus": _share([int(node.get("CPU", 0)) for node in nodes], size)}
+    if size > sum(gpus):
+        raise InputError(f"{size} workers need a GPU each, but Ray has {sum(gpus)}.")
+    # A worker that asked for what other jobs hold would wait for them.
+    free = ray.available_resources()
+    own_gpus = max(min(_share(gpus, size), int(free.get("GPU", 0)) // size), 1)
+    cores_a_gpu = min(int(node.get("CPU", 0) // node["GPU"]) for node in nodes if node.get("GPU"))
+    return {"num_gpus": own_gpus, "num_cpus": min(own_gpus * cores_a_gpu, int(free.get("CPU", 0)) // size)}
+
+
+def _share(counts: Sequence[int], workers: int) -> int:
+    """The most that each worker can have, given how much each node has: a worker cannot span nodes."""
+    shares = range(max(counts), 0, -1)
+    return next((share for share in shares if sum(count // share for count in counts) >= workers), 0)
