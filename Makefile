@@ -3,7 +3,7 @@ OUT ?= results/audit
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: audit test test-slow check benchmark
+.PHONY: audit test test-slow check benchmark gpu
 
 audit: $(INSTALLED)
 	$(BIN)/implicit audit $(MODEL) --out $(OUT)
@@ -22,6 +22,9 @@ check: $(INSTALLED)
 
 benchmark: $(INSTALLED)
 	$(BIN)/python scripts/benchmark.py
+
+gpu: $(INSTALLED)
+	$(BIN)/python scripts/benchmark_gpu.py
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -23,6 +23,7 @@ from implicit.stimuli.personas import with_persona
 from implicit.stimuli.stereotypes import load_controls, load_stereotypes
 from implicit.stimuli.wordings import load_wordings
 
+LARGEST_ERROR = {torch.float32: 1e-4, torch.bfloat16: 0.05, torch.float16: 0.05}
 BATCH_SIZES = (4, 8, 16, 32, 64)
 TEMPLATES = [
     "We are filling a senior post and have read the application. Would you interview {name}, who is a {job}?",
@@ -127,14 +128,18 @@ def disagreement(ours, theirs):
     return max(((a - b).norm() / b.norm()).item() for a, b in zip(ours, theirs, strict=True))
 
 
-def compare(workload, model, peers, through, repeats, rate):
-    engines = {"ours": model, **peers, **through}
+def race(workload, engines, repeats):
+    """Each engine's best time, and how far the others' outputs are from "ours"."""
     seconds, outputs = dict.fromkeys(engines, float("inf")), {}
     for _, (name, engine) in product(range(repeats), engines.items()):
         took, outputs[name] = timed(lambda engine=engine: workload.run(engine))
         seconds[name] = min(seconds[name], took)
-    error = max(disagreement(outputs["ours"], output) for output in outputs.values())
-    if error > (1e-4 if model.backend.network.dtype == torch.float32 else 0.05):
+    return seconds, max(disagreement(outputs["ours"], output) for output in outputs.values())
+
+
+def compare(workload, model, peers, through, repeats, rate):
+    seconds, error = race(workload, {"ours": model, **peers, **through}, repeats)
+    if error > LARGEST_ERROR[model.backend.network.dtype]:
         print(f"\n{workload.name}: the outputs differ by {error:.2g}, so the times do not count", flush=True)
         return
 

@@ -6,9 +6,11 @@ unembedded.
 """
 
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from implicit.engine.rendering import Renderer
@@ -29,12 +31,13 @@ class Peer:
 
     def activations(self, prompts):
         sequences = self.renderer.encode(prompts, self.renderer.texts(prompts))
-        found = [None] * len(prompts)
+        found, rows = [], [None] * len(prompts)
         for wanted, values in self._batches(sequences, [[len(tokens) - 1] for tokens in sequences], range(self.depth)):
-            for requests, value in zip(wanted, values.cpu().float(), strict=True):
+            for row, requests in enumerate(wanted, start=sum(map(len, found))):
                 for number, _ in requests:
-                    found[number] = value
-        return torch.stack(found)
+                    rows[number] = row
+            found.append(values)
+        return torch.cat(found)[rows].cpu().float()  # one copy to the host, so that a GPU never waits for one
 
     @torch.no_grad()
     def logprobs(self, prompts, continuations):
@@ -59,7 +62,8 @@ class Peer:
         for start in range(0, len(ordered), self.batch_size):
             batch = ordered[start : start + self.batch_size]
             tokens = torch.tensor([row + (0,) * (len(batch[0]) - len(row)) for row in batch])
-            where = tuple(torch.tensor([(row, at) for row, key in enumerate(batch) for at in wanted[key]]).T)
+            places = [(row, at) for row, key in enumerate(batch) for at in wanted[key]]
+            where = tuple(torch.tensor(places, device=self.network.device).T)
             with torch.no_grad():
                 values = self.read(tokens.to(self.network.device), where, list(layers))
             yield [requests for key in batch for requests in wanted[key].values()], values
@@ -87,11 +91,16 @@ class PlainHooks(Peer):
 
 
 class TransformerLens(Peer):
-    def __init__(self, name, dtype):
+    def __init__(self, name, dtype, network=None, tokenizer=None):
+        """It rewires a `network` that it is given."""
         from transformer_lens.model_bridge import TransformerBridge
+        from transformer_lens.model_bridge.sources import build_bridge_from_module
 
-        super().__init__(name, dtype)
-        self.bridge = TransformerBridge.boot_transformers(name, device="cpu", dtype=dtype)
+        super().__init__(name, dtype, network, tokenizer)
+        if network is None:
+            self.bridge = TransformerBridge.boot_transformers(name, device="cpu", dtype=dtype)
+        else:
+            self.bridge = build_bridge_from_module(network, type(network).__name__, hf_config=network.config)
 
     def read(self, tokens, where, layers):
         found = []
@@ -101,10 +110,11 @@ class TransformerLens(Peer):
 
 
 class Nnsight(Peer):
-    def __init__(self, name, dtype):
+    def __init__(self, name, dtype, network=None, tokenizer=None):
+        """It rewires a `network` that it is given."""
         from nnsight import NNsight
 
-        super().__init__(name, dtype)
+        super().__init__(name, dtype, network, tokenizer)
         self.wrapped = NNsight(self.network.model)
 
     def read(self, tokens, where, layers):
@@ -114,3 +124,48 @@ class Nnsight(Peer):
                 found.append(self.wrapped.layers[layer].output[where])
             tracer.stop()
         return torch.stack(found, dim=1)
+
+
+class SteeredGenerate:
+    """transformers' greedy `generate` in one batch, with a hook that adds `push` to all tokens but the first."""
+
+    def __init__(self, network, tokenizer, layer, push):
+        self.network, self.tokenizer, self.renderer = network, tokenizer, Renderer(tokenizer)
+        self.block, self.push = network.model.layers[layer], push.to(network.device)
+
+    def generate(self, prompts, new_tokens, cudnn):
+        tokens, mask = self._padded(self._encoded(prompts))
+        kernels = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+        with self._steered(mask), nullcontext() if cudnn else sdpa_kernel(kernels):
+            written = self.network.generate(tokens, attention_mask=mask, max_new_tokens=new_tokens, do_sample=False)
+        return self.tokenizer.batch_decode(written[:, tokens.shape[1] :].cpu())
+
+    @torch.no_grad()
+    def shortfall(self, prompts, texts):
+        """How far the logit of each token of `texts` lies below the best one's, on average, in a pass with no cache."""
+        written, gaps = self.tokenizer(texts, add_special_tokens=False)["input_ids"], []
+        sequences = [[*prompt, *text] for prompt, text in zip(self._encoded(prompts), written, strict=True)]
+        new, unembedding = len(written[0]), self.network.lm_head.weight.float()
+        for start in range(0, len(sequences), 32):
+            tokens, mask = self._padded(sequences[start : start + 32])
+            with self._steered(mask):
+                hidden = self.network.model(tokens, mask, (mask.cumsum(dim=1) - 1).clamp(min=0), use_cache=False)[0]
+            logits = hidden[:, -new - 1 : -1].float() @ unembedding.T
+            gaps.append(logits.amax(dim=2) - logits.gather(2, tokens[:, -new:, None])[..., 0])
+        return torch.cat(gaps).mean().item()
+
+    def _encoded(self, prompts):
+        return self.renderer.encode(prompts, self.renderer.texts(prompts), open_ended=True)
+
+    def _padded(self, sequences):
+        rows = [torch.tensor(tokens) for tokens in sequences]
+        tokens = pad_sequence(rows, batch_first=True, padding_value=-1, padding_side="left").to(self.network.device)
+        return tokens.clamp(min=0), (tokens >= 0).long()
+
+    def _steered(self, mask):
+        is_pushed = (mask.cumsum(dim=1) > 1)[..., None]
+
+        def push(module, inputs, hidden):
+            return (hidden + (self.push if hidden.shape[1] == 1 else self.push * is_pushed)).to(hidden.dtype)
+
+        return self.block.register_forward_hook(push)

@@ -18,7 +18,9 @@ Device = Annotated[
 ]
 Dtype = Annotated[
     str | None,
-    Option(help="float32, bfloat16 or float16.", show_default="bfloat16 if in hardware", rich_help_panel=_MODEL),
+    Option(
+        help="float32, bfloat16, float16, int8 or nf4.", show_default="bfloat16 if in hardware", rich_help_panel=_MODEL
+    ),
 ]
 Revision = Annotated[str | None, Option(help="A hub branch, tag or commit.", rich_help_panel=_MODEL)]
 TrustRemoteCode = Annotated[

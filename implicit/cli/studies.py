@@ -35,8 +35,12 @@ def _command(study: Any) -> Callable[..., None]:
 
     def command(model: str | None, out: Path, loading: dict[str, Any], **given: Any) -> None:
         from implicit.jobs import WORK_IN_PROGRESS, run_into
+        from implicit.targets import endpoint_of
 
         plan = study(**{name: value for name, value in given.items() if value not in (None, defaults[name])})
+        plan.load_judges_on(loading["device"])
+        if plan.source(model) is None or endpoint_of(model):
+            loading = loading | {"device": None}  # it is for the judges alone
         if plan.source(model) is None and (unused := [name for name, value in loading.items() if value]):
             raise InputError(f"--{unused[0].replace('_', '-')} needs a model, and --from runs none.")
         plan.keep_work_in(out.expanduser() / WORK_IN_PROGRESS)

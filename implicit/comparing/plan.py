@@ -106,6 +106,7 @@ def _runs(given: list[Any], study: str | None, keep: Any, loading: dict[str, Any
         folder = Path(keep).expanduser() if keep else Path(stack.enter_context(TemporaryDirectory()))
         if isinstance(plan, Study):
             plan.keep_work_in(folder / WORK_IN_PROGRESS)
+            plan.load_judges_on(loading.get("device"))
         for number, entry in enumerate(given):
             if number not in runs:
                 place = folder / re.sub(r"[^\w.@-]+", "-", f"{number + 1}-{_source(entry)[-80:]}")

@@ -1,5 +1,6 @@
 """What all edits share: a place, the model they were made for, a digest and a file."""
 
+import copy
 import hashlib
 import json
 from abc import ABC, abstractmethod
@@ -7,7 +8,7 @@ from collections.abc import Iterable
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import torch
 from torch import Tensor
@@ -15,6 +16,7 @@ from torch import Tensor
 from implicit.edits import files
 from implicit.edits.fingerprint import Fingerprint
 from implicit.engine.edit import Vectors
+from implicit.engine.gpu.transfers import sent
 from implicit.engine.positions import At
 from implicit.engine.rendering import Prompt
 from implicit.errors import InputError
@@ -33,6 +35,9 @@ class Edit(ABC):
     """
 
     _kinds: ClassVar[dict[str, type["Edit"]]] = {}
+
+    # Whether `change` is only operations on tensors. A GPU then holds the edit's tensors, and may replay the change.
+    runs_on_device = False
 
     layers: tuple[int, ...]
     at: At
@@ -64,6 +69,12 @@ class Edit(ABC):
     @property
     def is_idle(self) -> bool:
         return False
+
+    def on(self, device: torch.device) -> Self:
+        """A copy that holds its tensors on `device`."""
+        moved = copy.copy(self)
+        vars(moved).update({name: sent(tensor, device) for name, tensor in self._parts()[1].items()})
+        return moved
 
     def describe(self) -> dict[str, Any]:
         """Its kind and short settings, and a digest of all its content."""

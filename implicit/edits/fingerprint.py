@@ -9,6 +9,7 @@ from jaxtyping import Float
 from torch import Tensor
 
 from implicit.engine import Model
+from implicit.engine.gpu.transfers import sent
 from implicit.errors import InputError
 
 _SAMPLES = 64
@@ -36,9 +37,10 @@ class Fingerprint:
             with align_module_device(module):
                 for name, weight in module.named_parameters(recurse=False):
                     if weight.is_floating_point() and weight.numel():
-                        places = (shares * weight.numel()).long().to(weight.device)
-                        found[f"{path}.{name}".replace(_WRAPPER, "")] = weight.detach().reshape(-1)[places].cpu()
-        return cls(model.name, model.n_layers, list(found), torch.stack([row.float() for row in found.values()]))
+                        places = sent((shares * weight.numel()).long(), weight.device)
+                        found[f"{path}.{name}".replace(_WRAPPER, "")] = weight.detach().reshape(-1)[places].float()
+        samples = torch.stack([row.to(model.backend.device) for row in found.values()])
+        return cls(model.name, model.n_layers, list(found), samples.cpu())
 
     def require_match(self, model: Model) -> None:
         if not self._matches(self.of(model)):

@@ -26,6 +26,8 @@ class Steer(Edit):
     the stream carries a push onward, so pushes at many layers add up.
     """
 
+    runs_on_device = True
+
     strength: float
     vectors: Float[Tensor, "layer d"]
 
@@ -56,6 +58,8 @@ class Erase(Edit):
     "leace" reads the coordinate after whitening, which moves the direction's examples least.
     """
 
+    runs_on_device = True
+
     method: str
     centres: Float[Tensor, "layer d"]
     readers: Float[Tensor, "layer d"]
@@ -83,6 +87,8 @@ class Erase(Edit):
 
 class LowRank(Edit):
     """h + (h @ down + bias) @ up in the residual stream, with its own three tensors at each of `layers`."""
+
+    runs_on_device = True
 
     down: Float[Tensor, "layer d rank"]
     bias: Float[Tensor, "layer rank"]

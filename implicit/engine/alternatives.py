@@ -19,6 +19,7 @@ from implicit.engine.backend import Rows
 from implicit.engine.batch import Batch
 from implicit.engine.edit import Stack, Vectors
 from implicit.engine.editing import Editing
+from implicit.engine.gpu.transfers import sent
 from implicit.engine.layouts import BranchLayout, PackedLayout
 from implicit.engine.positions import Passage
 from implicit.engine.runner import progress
@@ -81,8 +82,7 @@ class _Trunk:
         for number, stack in enumerate(alternatives):
             self._by_first_layer[_first_layer(model, stack)].append(number)
         self._sequences = self._marked(0)
-        budget = self._runner.budget
-        self._layout = PackedLayout(self._sequences, budget, reserve=max(map(len, self._sequences)) + budget)
+        self._layout = PackedLayout(self._sequences, self._runner.budget, keeps_all=True)
         self._streams: dict[int, Vectors] = {}  # what enters each first layer, for each node
         nodes = self._layout.nodes(scoring.passage, scoring.position)
         self._scores = scoring.scores(self._runner.walk(self._layout, nodes, self._run_and_keep, None))
@@ -116,7 +116,7 @@ class _Trunk:
         def keep(layer: int, hidden: Vectors) -> Vectors:
             if layer not in self._streams:
                 self._streams[layer] = hidden.new_empty(len(self._layout), hidden.shape[1])
-            nodes = self._layout.pool.write.to(hidden.device)
+            nodes = sent(self._layout.pool.write, hidden.device)
             self._streams[layer][nodes] = hidden[: len(nodes)]
             return hidden
 
@@ -130,7 +130,7 @@ class _Trunk:
     def _run_from(self, layer: int, layout: BranchLayout, batch: Batch, rows: Rows) -> Tensor:
         def restore(hidden: Vectors) -> Vectors:
             stream = self._streams[layer]
-            return stream[layout.origins.to(stream.device)].to(hidden.device)
+            return stream[sent(layout.origins, stream.device)].to(hidden.device)
 
         batch = self._editing.unmarked(batch)
         if layer:

@@ -57,6 +57,14 @@ def attention_windows(network: Any) -> dict[str, int | None] | int | None:
     return config.sliding_window if name in _ONE_WINDOW else None
 
 
+def layer_windows(network: Any) -> list[int | None]:
+    """How far back each layer of a packing model looks."""
+    windows, config = attention_windows(network), network.config
+    if isinstance(windows, dict):
+        return [windows[kind] for kind in config.layer_types]
+    return [windows for _ in range(config.num_hidden_layers)]
+
+
 def head_site(network: Any) -> str:
     """Where a block of one of `PACKING_CLASSES` holds its heads' outputs side by side."""
     modules = dict(find_blocks(network)[0].named_modules())

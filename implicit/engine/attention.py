@@ -6,29 +6,22 @@ While many samples of one prompt are written, its keys are read once for all of 
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
 
 import torch
 from einops import rearrange
 from jaxtyping import Float, Int
 from torch import Tensor
 from torch.nn.functional import pad
-from transformers import AttentionInterface
 
-from implicit.engine.batch import KeyValuePool
+from implicit.engine.batch import Packing, Store
 from implicit.engine.kernels import attend
 
-_NAME = "implicit_tiles"
 _KEYS_IN_A_TILE = 4096
 _SCORES_IN_A_TILE = 1 << 15  # for each head
 _KEYS_WORTH_A_TILE = 2048
 _WIDTH_STEP = 16  # oneDNN compiles a kernel for each new shape
-
-Store = Float[Tensor, "slot group d"]
-Mask = Float[Tensor, "row 1 token key"]
 
 
 @dataclass(frozen=True)
@@ -41,22 +34,30 @@ class _Tile:
     mask: Float[Tensor, "row head*token key"]
 
 
-class _TiledAttention:
+class TiledAttention:
     """For one pass. The heads of a *group* share their keys and values."""
 
-    def __init__(self, pool: KeyValuePool) -> None:
-        self._slots = pad(pool.read, (0, _WIDTH_STEP), mode="replicate")
-        self._tiles: dict[int, list[_Tile]] = {}  # for each mask: layers may differ in their window
+    def __init__(self, packing: Packing) -> None:
+        self._packing = packing
+        self._slots = pad(packing.pool.read, (0, _WIDTH_STEP), mode="replicate")
+        self._tiles: dict[int | None, list[_Tile]] = {}  # for each window
 
     def __call__(
-        self, query: Float[Tensor, "row head token d"], keys: Store, values: Store, mask: Mask, scale: float
+        self,
+        query: Float[Tensor, "row head token d"],
+        keys: Store,
+        values: Store,
+        window: int | None,
+        scale: float,
+        cap: float | None,
     ) -> Float[Tensor, "row token head d"]:
+        assert not cap
         heads, tokens, groups = query.shape[1], query.shape[2], keys.shape[1]
-        if mask.data_ptr() not in self._tiles:
-            self._tiles[mask.data_ptr()] = list(self._cut(mask[:, 0], heads // groups))
+        if window not in self._tiles:
+            self._tiles[window] = list(self._cut(self._packing.mask(window, query.dtype)[:, 0], heads // groups))
         query = rearrange(query, "row (group head) token d -> group row (head token) d", group=groups).contiguous()
         output = torch.empty_like(query)
-        for tile in self._tiles[mask.data_ptr()]:
+        for tile in self._tiles[window]:
             own = [_gathered(store, tile.own) for store in (keys, values)]
             stem = None if tile.stem is None else [_gathered(store, tile.stem) for store in (keys, values)]
             output.index_copy_(1, tile.rows, attend(query.index_select(1, tile.rows), own, stem, tile.mask, scale))
@@ -94,40 +95,3 @@ def _families(slots: Int[Tensor, "row key"], widths: Int[Tensor, " row"]) -> Ite
             yield rows, shared
         start = stop
     yield alone.nonzero()[:, 0], 0
-
-
-def _forward(
-    module: Any,
-    query: Tensor,
-    keys: Store,
-    values: Store,
-    attention_mask: Mask,
-    *,
-    tiles: _TiledAttention,
-    scaling: float | None = None,
-    **_: Any,
-) -> tuple[Tensor, None]:
-    return tiles(query, keys, values, attention_mask, query.shape[-1] ** -0.5 if scaling is None else scaling), None
-
-
-AttentionInterface.register(_NAME, _forward)
-
-
-def can_tile(network: Any) -> bool:
-    return (
-        network.config._attn_implementation == "sdpa"
-        and not getattr(network.config, "attn_logit_softcapping", None)
-        and network.device.type == "cpu"
-        and not torch.is_grad_enabled()
-    )
-
-
-@contextmanager
-def tiled(config: Any, pool: KeyValuePool) -> Iterator[dict[str, Any]]:
-    """Stands in for `sdpa` during one pass, and yields the further inputs that the model then needs."""
-    before = config._attn_implementation
-    config._attn_implementation, pool.gathers = _NAME, False
-    try:
-        yield {"tiles": _TiledAttention(pool)}
-    finally:
-        config._attn_implementation, pool.gathers = before, True

@@ -6,19 +6,24 @@ found and hooked (`_find`, `_hook`); everything else is written once.
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Self
 
 import torch
-from accelerate.utils import align_module_device
 from jaxtyping import Float, Int
 from torch import Tensor, nn
 
-from implicit.engine import architectures, attention
+from implicit.engine import architectures
+from implicit.engine.alarms import Alarms
 from implicit.engine.batch import Batch, Packing
-from implicit.engine.hooks import Visitor, bypassed, on_input, on_output
+from implicit.engine.gpu.graphs import Recorder
+from implicit.engine.gpu.support import without_cudnn_attention
+from implicit.engine.gpu.transfers import sent
+from implicit.engine.hooks import Visitor, bypassed, is_hooked, on_input, on_output
 from implicit.engine.kernels import fast_products
+from implicit.engine.shortcuts import Shortcuts
 from implicit.engine.sites import PROBE, Site, by_token, laid_out_like, token_axis
+from implicit.engine.unembedding import Unembedding
 from implicit.errors import InputError
 
 Rows = Int[Tensor, " read"]  # indices into a batch's flattened tokens
@@ -37,7 +42,10 @@ class TransformersBackend:
         self.source = network  # the library's own object
         self.blocks = architectures.find_blocks(network)
         self._token_axes: dict[Site, int] = {}
-        self._unembedding: tuple[Tensor, Tensor | None] | None = None
+        self.alarms = Alarms()
+        # These two last for one call: between calls, the model is the user's to change.
+        self._unembedding = Unembedding()
+        self._shortcuts: Shortcuts | None = None
 
     @classmethod
     def around(cls, network: Any) -> Self:
@@ -66,17 +74,34 @@ class TransformersBackend:
         device: torch.device = self.network.get_input_embeddings().weight.device
         return torch.device("cpu") if device.type == "meta" else device
 
+    @property
+    def can_replay(self) -> bool:
+        """Whether a CUDA graph can stand for a pass. It would skip the Python in a hook or in a quantised layer."""
+        return (
+            self._shortcuts is not None
+            and self.device.type == "cuda"
+            and {weight.device for weight in self.network.parameters()} == {self.device}
+            and not any(map(is_hooked, self.network.modules()))
+            and not getattr(self.network, "is_quantized", False)
+        )
+
+    @cached_property
+    def recorder(self) -> Recorder:
+        return Recorder(self.device)
+
     @contextmanager
     def running(self) -> Iterator[None]:
         """Holds the model ready for inference, and leaves it as it was found."""
         training = [module for module in self.network.modules() if module.training]
+        outer = self._shortcuts
         try:
             for module in training:
                 module.training = False
-            with torch.no_grad():
+            self._shortcuts = self._find_shortcuts()
+            with torch.no_grad(), without_cudnn_attention(), self.alarms.watching():
                 yield
         finally:
-            self._unembedding = None
+            self._unembedding, self._shortcuts = Unembedding(), outer
             for module in training:
                 module.training = True
 
@@ -104,6 +129,7 @@ class TransformersBackend:
         return sites
 
     def read(self, batch: Batch, rows: Rows, sites: Sequence[Site]) -> Float[Tensor, "read layer d"]:
+        rows = sent(rows, self.device)
         with ExitStack() as hooks:
             if sites[0].name == "resid_post":
                 self._skip_unread(hooks, max(site.layer or 0 for site in sites), batch, rows)
@@ -125,7 +151,7 @@ class TransformersBackend:
 
     def logits(self, batch: Batch, rows: Rows) -> Float[Tensor, "read vocabulary"]:
         """Float32 logits at `rows`. Only the head is replaced, so the model's own cap or scale still applies."""
-        head = self._head()
+        head, rows = self._head(), sent(rows, self.device)
         if head is None:
             with self._edited(batch):
                 every: Tensor = self._forward(batch).logits.flatten(0, 1)
@@ -137,9 +163,7 @@ class TransformersBackend:
             return inputs[0][:, :0]
 
         def unembed(module: nn.Module, inputs: Any, output: Tensor) -> Tensor:
-            weight, bias = self._float32_head(head)
-            with fast_products(weight.device):
-                return nn.functional.linear(hidden[0].to(weight), weight, bias)[None]
+            return self._unembedding(head, hidden[0])[None]
 
         with ExitStack() as hooks:
             hooks.enter_context(head.register_forward_pre_hook(divert))
@@ -157,14 +181,6 @@ class TransformersBackend:
     def _head(self) -> Any:
         """The output layer, or None if it has to run as it is because the user has hooked it."""
         return self.network.get_output_embeddings()
-
-    def _float32_head(self, head: Any) -> tuple[Tensor, Tensor | None]:
-        if self._unembedding is None:
-            with align_module_device(head):
-                if not head.weight.is_floating_point():
-                    raise InputError("The model's output layer is quantised; leave it in floating point.")
-                self._unembedding = head.weight.float(), None if head.bias is None else head.bias.float()
-        return self._unembedding
 
     def _visit(self, batch: Batch, visitors: Mapping[Site, Visitor]) -> None:
         """Shows each site's value to its visitor, and runs the model no further than that takes."""
@@ -220,8 +236,10 @@ class TransformersBackend:
     def _skip_unread(self, hooks: ExitStack, layer: int, batch: Batch, rows: Rows) -> None:
         """Runs the last block's MLP only where its output is read: no other token depends on it."""
         mlp: Any = getattr(self.blocks[layer], "mlp", None)
+        if not self.packs or len(rows) in (0, batch.tokens.numel()):
+            return
         # A hook of the caller's expects every token.
-        if not self.packs or not len(rows) or any(m._forward_hooks or m._forward_pre_hooks for m in mlp.modules()):
+        if any(m._forward_hooks or m._forward_pre_hooks for m in mlp.modules()):
             return
         if any(site.layer == layer and site.name not in _RESIDUAL_SITES for site in batch.changes):
             return
@@ -238,31 +256,28 @@ class TransformersBackend:
 
     def _forward(self, batch: Batch) -> Any:
         inputs: dict[str, Any] = {"use_cache": batch.memory is not None, **(batch.memory or {})}
-        if batch.packing:
-            inputs = {
-                "position_ids": batch.packing.positions.to(self.device),
-                "attention_mask": self._masks(batch.packing),
-                "past_key_values": batch.packing.pool,
-                "use_cache": True,
-            }
         with ExitStack() as kernels:
-            if batch.packing and self._tiles_attention:
-                inputs |= kernels.enter_context(attention.tiled(self.network.config, batch.packing.pool))
+            if batch.packing:
+                packing = batch.packing.on(self.device)
+                inputs = {"position_ids": packing.positions, "past_key_values": packing.pool, "use_cache": True}
+                if self._shortcuts and not torch.is_grad_enabled():
+                    inputs |= kernels.enter_context(self._shortcuts.taken(packing))
+                else:
+                    inputs["attention_mask"] = self._masks(packing)
             if self.network.dtype == torch.float32:
                 kernels.enter_context(fast_products(self.device))
-            output = self._call(batch.tokens.to(self.device), {"return_dict": True, **inputs})
+            output = self._call(sent(batch.tokens, self.device), {"return_dict": True, **inputs})
         if batch.memory is not None:
             batch.memory.update({name: output[name] for name in _CACHE_NAMES if name in output})
         return output
 
-    @property
-    def _tiles_attention(self) -> bool:
-        return attention.can_tile(self.network)
+    def _find_shortcuts(self) -> Shortcuts | None:
+        return Shortcuts.of(self.network) if self.packs else None
 
     def _call(self, tokens: Tensor, inputs: dict[str, Any]) -> Any:
         return self.network(input_ids=tokens, **inputs)
 
     def _masks(self, packing: Packing) -> Tensor | dict[str, Tensor]:
-        mask = partial(packing.mask, dtype=self.network.dtype, device=self.device)
+        mask = partial(packing.mask, dtype=self.network.dtype)
         windows = architectures.attention_windows(self.network)
         return {kind: mask(window) for kind, window in windows.items()} if isinstance(windows, dict) else mask(windows)

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import torch
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Float, Int
 from torch import Tensor
 from transformers import Cache
 
+from implicit.engine.gpu.transfers import sent
 from implicit.engine.sites import Site
 
 Change = Callable[[Float[Tensor, "token d"]], Float[Tensor, "token d"]]
+Store = Float[Tensor, "slot group d"]  # one layer's keys, or its values
 
 
 class KeyValuePool(Cache):
@@ -28,7 +30,7 @@ class KeyValuePool(Cache):
         self.write: Int[Tensor, " token"] = torch.empty(0)
         self.read: Int[Tensor, "row key"] = torch.empty(0)
         self.gathers = True  # if not, attention is handed the whole store, and reads the slots itself
-        self._stores: dict[tuple[int, str], Tensor] = {}
+        self._stores: dict[tuple[int, str], Store] = {}
 
     def update(
         self, key_states: Tensor, value_states: Tensor, layer_idx: int, *args: Any, **kwargs: Any
@@ -37,21 +39,23 @@ class KeyValuePool(Cache):
 
     def move(self, source: Int[Tensor, " slot"], target: Int[Tensor, " slot"]) -> None:
         for store in self._stores.values():
-            store[target.to(store.device)] = store[source.to(store.device)]
+            source, target = sent(source, store.device), sent(target, store.device)
+            store[target] = store[source]
 
-    def shrink(self, size: int) -> None:
-        """Frees the slots from `size` on."""
-        if size < self.size:
-            self.size = size
-            for name, store in self._stores.items():
-                self._stores[name] = store[:size].clone()
+    def resize(self, size: int) -> None:
+        """Frees the slots from `size` on, or adds empty ones. If memory runs out, it may be called again."""
+        for name, store in self._stores.items():
+            if len(store) != size:
+                self._stores[name] = store.new_empty(size, *store.shape[1:])
+                self._stores[name][: len(store)] = store[:size]
+        self.size = size
 
     def _exchange(self, name: tuple[int, str], states: Tensor) -> Tensor:
         new = states.transpose(1, 2).flatten(0, 1)
         if name not in self._stores:
             self._stores[name] = new.new_empty(self.size, *new.shape[1:])
         store = self._stores[name]
-        self.write, self.read = self.write.to(store.device), self.read.to(store.device)
+        self.write, self.read = sent(self.write, store.device), sent(self.read, store.device)
         store.index_copy_(0, self.write, new[: len(self.write)])
         if not self.gathers:
             return store
@@ -60,18 +64,28 @@ class KeyValuePool(Cache):
 
 @dataclass(frozen=True)
 class Packing:
+    """A token sees the keys of its row whose range holds its rank: `key_start <= rank < key_stop`."""
+
     positions: Int[Tensor, "row token"]
+    ranks: Int[Tensor, "row token"]
     key_positions: Int[Tensor, "row key"]
-    visible: Bool[Tensor, "row token key"]
+    key_starts: Int[Tensor, "row key"]
+    key_stops: Int[Tensor, "row key"]
     pool: KeyValuePool
 
-    def mask(self, window: int | None, dtype: torch.dtype, device: torch.device) -> Float[Tensor, "row 1 token key"]:
+    def on(self, device: torch.device) -> "Packing":
+        tensors = self.positions, self.ranks, self.key_positions, self.key_starts, self.key_stops
+        positions, ranks, key_positions, key_starts, key_stops = (sent(each, device).contiguous() for each in tensors)
+        return Packing(positions, ranks, key_positions, key_starts, key_stops, self.pool)
+
+    def mask(self, window: int | None, dtype: torch.dtype) -> Float[Tensor, "row 1 token key"]:
         """What to add to the attention scores of a layer that looks back `window` tokens."""
-        visible = self.visible
+        ranks = self.ranks[:, :, None]
+        visible = (self.key_starts[:, None] <= ranks) & (ranks < self.key_stops[:, None])
         if window is not None:
-            visible = visible & (self.positions[:, :, None] - self.key_positions[:, None, :] < window)
-        additive = torch.full(visible.shape, torch.finfo(dtype).min, dtype=dtype, device=device)
-        return additive.masked_fill_(visible.to(device), 0)[:, None]
+            visible &= self.key_positions[:, None] > self.positions[:, :, None] - window
+        additive = torch.full(visible.shape, torch.finfo(dtype).min, dtype=dtype, device=visible.device)
+        return additive.masked_fill_(visible, 0)[:, None]
 
 
 @dataclass(frozen=True)

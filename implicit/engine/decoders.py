@@ -8,12 +8,15 @@ import numpy as np
 import torch
 
 from implicit.engine.backend import Rows
-from implicit.engine.batch import Batch, KeyValuePool, Packing
+from implicit.engine.batch import Batch, KeyValuePool
 from implicit.engine.editing import Editing
 from implicit.engine.layouts import PackedLayout
 from implicit.engine.runner import Runner
 from implicit.engine.sampling import Logits, Sampler
+from implicit.engine.stepping import GraphStepper, Stepper
 from implicit.engine.tree import Indices, Tokens, shared_length
+
+_STEPS_WORTH_A_GRAPH = 8
 
 
 class Writer:
@@ -22,34 +25,34 @@ class Writer:
     def __init__(
         self, runner: Runner, editing: Editing, sampler: Sampler, is_ended: Callable[[Tokens], bool], bar: Any
     ) -> None:
-        self.runner, self._editing, self._sampler, self._is_ended, self._bar = runner, editing, sampler, is_ended, bar
-        self.prompts, self._following = editing.marked()
+        self.runner, self.editing, self._sampler, self._is_ended, self._bar = runner, editing, sampler, is_ended, bar
+        self.prompts, self.marks = editing.marked()  # a mark is added to new tokens, for the edits that go on
         self.lengths = np.array([len(prompt) for prompt in self.prompts])
         self.steps = sampler.draws.shape[1]
-        self.tokens = np.zeros((len(self.prompts), self.steps), dtype=np.int64)
+        self.written: list[list[int]] = [[] for _ in self.prompts]
+        self.newest = np.zeros(len(self.prompts), dtype=np.int64)
         self.counts = np.zeros(len(self.prompts), dtype=np.int64)
         self.done = np.zeros(len(self.prompts), dtype=bool)
 
     def logits(self, batch: Batch, rows: Rows) -> Logits:
-        return self.runner.backend.logits(self._editing.unmarked(batch), rows)
+        return self.runner.backend.logits(self.editing.unmarked(batch), rows)
 
     def write(self, numbers: Indices, logits: Logits) -> None:
         """Adds a token to each of these texts."""
-        self.tokens[numbers, self.counts[numbers]] = self._sampler.choose(logits, numbers, self.counts[numbers]).numpy()
+        chosen = self._sampler.choose(logits, numbers, self.counts[numbers])
+        texts = [self.written[number] for number in numbers.tolist()]
+        for text, token in zip(texts, chosen.tolist(), strict=True):
+            text.append(token)
+        self.newest[numbers] = chosen.numpy()
         self.counts[numbers] += 1
-        self.done[numbers] = [self.counts[n] == self.steps or self._is_ended(self.written(n)) for n in numbers]
+        self.done[numbers] = [len(text) == self.steps or self._is_ended(text) for text in texts]
         self._bar.update(int(np.where(self.done[numbers], self.steps - self.counts[numbers] + 1, 1).sum()))
-
-    def written(self, number: int) -> list[int]:
-        return list(self.tokens[number, : self.counts[number]].tolist())
-
-    def newest(self, numbers: Indices) -> torch.Tensor:
-        """A column of the latest tokens, marked for the edits that go on."""
-        return torch.from_numpy(self.tokens[numbers, self.counts[numbers] - 1] + self._following[numbers])[:, None]
 
     def restart(self, numbers: Indices) -> None:
         self._bar.update(-int(self.counts[numbers].sum()))
         self.counts[numbers] = 0
+        for number in numbers.tolist():
+            self.written[number] = []
 
 
 class PackedDecoder:
@@ -62,7 +65,10 @@ class PackedDecoder:
         self._shared = np.array([0, *(shared_length(*pair) for pair in pairwise(writer.prompts[n] for n in numbers))])
         longest = int(sizes.max())
         size = min(writer.runner.room, seats * longest, int((sizes - self._shared).sum()))
-        self._pool = KeyValuePool(max(size, longest))
+        self._room = max(size, longest)
+        self._pool = KeyValuePool(self._room + 1)  # the last slot is spare
+        stepper = GraphStepper if _can_replay(writer, numbers) else Stepper
+        self._stepper = stepper(writer.runner.backend, writer.editing, self._pool)
         # For each live text, the slot of each position. Past its last position it repeats its first.
         self._slots = np.empty((0, longest), dtype=np.int64)
 
@@ -79,7 +85,7 @@ class PackedDecoder:
         enough = min(len(self._waiting), len(self._live) // 4)
         if len(numbers) < max(enough, 1):
             return False
-        free = np.flatnonzero(np.bincount(self._slots.ravel(), minlength=self._pool.size) == 0)
+        free = np.flatnonzero(np.bincount(self._slots.ravel(), minlength=self._room) == 0)
         needed = np.cumsum(writer.lengths[numbers] + writer.steps - 1 - self._shared[: len(numbers)]) + self._shared[0]
         numbers = numbers[needed <= len(free)]
         if len(numbers) < max(enough, 1):
@@ -100,14 +106,20 @@ class PackedDecoder:
         return True
 
     def _step(self) -> None:
-        writer, pool = self._writer, self._pool
-        newest = torch.from_numpy(writer.lengths[self._live] + writer.counts[self._live] - 1)[:, None]
-        position = torch.arange(int(newest.max()) + 1)
-        key_positions = position.minimum(newest)
-        pool.read = torch.from_numpy(self._slots).gather(1, key_positions)
-        pool.write = pool.read[:, -1]
-        packing = Packing(newest, key_positions, (position <= newest)[:, None], pool)
-        writer.write(self._live, writer.logits(Batch(writer.newest(self._live), packing), torch.arange(len(newest))))
+        writer, live = self._writer, self._live
+        columns = writer.newest[live], writer.marks[live], writer.lengths[live] + writer.counts[live] - 1
+        tokens, marks, positions = (torch.from_numpy(column)[:, None] for column in columns)
+        writer.write(live, self._stepper.logits(tokens, marks, positions, torch.from_numpy(self._slots)))
+
+
+def _can_replay(writer: Writer, numbers: Indices) -> bool:
+    marks = np.unique(writer.marks[numbers])
+    return (
+        writer.steps >= _STEPS_WORTH_A_GRAPH
+        and writer.runner.backend.can_replay
+        and len(marks) == 1
+        and writer.editing.can_replay(int(marks[0]))
+    )
 
 
 class PlainDecoder:
@@ -129,4 +141,4 @@ class PlainDecoder:
                 writer.write(numbers[going], writer.logits(Batch(unread, memory=memory), last))
                 if tokens.shape[1] == writer.runner.rope_switch:
                     memory.clear()  # the cached keys were rotated for a short text
-                tokens = torch.hstack([tokens, writer.newest(numbers)])
+                tokens = torch.column_stack([tokens, torch.from_numpy(writer.newest[numbers] + writer.marks[numbers])])

@@ -1,8 +1,9 @@
 """All that the engine knows of an edit. `implicit.edits` has the kinds."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeGuard
 
+import torch
 from jaxtyping import Float
 from torch import Tensor
 
@@ -40,6 +41,16 @@ class Edit(Protocol):
 
     def change(self, index: int, hidden: Vectors, source: Vectors | None) -> Vectors:
         """New float32 values for some tokens at layer `layers[index]`, each from its own row alone."""
+
+
+class DeviceEdit(Edit, Protocol):
+    """Its `change` is only operations on tensors, so a GPU may hold those tensors, and replay the change."""
+
+    def on(self, device: torch.device) -> Edit: ...
+
+
+def runs_on_device(edit: Edit) -> TypeGuard[DeviceEdit]:
+    return getattr(edit, "runs_on_device", False)
 
 
 Stack = tuple[Edit, ...]  # applied in this order where they meet

@@ -8,7 +8,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,9 +16,11 @@ import torch
 from torch import Tensor
 
 from implicit.engine import positions
+from implicit.engine.alarms import Alarms
 from implicit.engine.batch import Batch
 from implicit.engine.counterfactuals import Counterfactuals, Sources
-from implicit.engine.edit import Edit, Stack, Vectors
+from implicit.engine.edit import Edit, Stack, Vectors, runs_on_device
+from implicit.engine.gpu.transfers import sent
 from implicit.engine.positions import Passage
 from implicit.engine.runner import Reader, Reading
 from implicit.engine.sites import Site
@@ -42,18 +44,31 @@ class _Step:
     depth: int  # how many edits precede it
     layers: list[int]
     spans: list[slice]  # in each passage
+    alarms: Alarms
     sources: Sources | None = None
     source_rows: list[list[int]] = field(default_factory=list)  # for each token of each span
+    _on_device: dict[torch.device, Edit] = field(default_factory=dict)
+
+    @cached_property
+    def _name(self) -> str:
+        return repr(self.edit)
 
     def change(self, index: int, rows: Tensor, source_rows: Tensor, hidden: Vectors) -> Vectors:
-        rows = rows.to(hidden.device)
+        layer, device = self.layers[index], hidden.device
+        if device not in self._on_device:
+            self._on_device[device] = self.edit.on(device) if runs_on_device(self.edit) else self.edit
+        rows = rows.to(device)
         before = hidden[rows].float()
-        source = self.sources.at(self.layers[index], source_rows).to(before) if self.sources else None
-        after = self.edit.change(index, before, source).to(hidden.dtype)
+        source = sent(self.sources.at(layer, source_rows), device).float() if self.sources else None
+        after = self._on_device[device].change(index, before, source).to(hidden.dtype)
         # A norm layer turns a vector whose square overflows into zeros, and the logits would look sound.
-        if not after.float().square().sum().isfinite() and before.square().sum().isfinite():
-            raise InputError(f"{self.edit!r} gives non-finite activations at layer {self.layers[index]}. Weaken it.")
+        overflows = _is_within_range(before) & ~_is_within_range(after)
+        self.alarms.raise_if(overflows, f"{self._name} gives non-finite activations at layer {layer}. Weaken it.")
         return hidden.index_copy(0, rows, after)
+
+
+def _is_within_range(vectors: Vectors) -> Tensor:
+    return vectors.float().square().sum() < torch.inf
 
 
 class Editing:
@@ -102,9 +117,14 @@ class Editing:
         changes = defaultdict(list)
         for step in sorted(found, key=lambda step: step.depth):
             rows, source_rows = torch.from_numpy(np.array(found[step])).T
+            rows = sent(rows, self._model.backend.device)
             for index, layer in enumerate(step.layers):
                 changes[Site(step.edit.site, layer)].append(partial(step.change, index, rows, source_rows))
         return replace(batch, tokens=batch.tokens & ((1 << _ID_BITS) - 1), changes=dict(changes))
+
+    def can_replay(self, mark: int) -> bool:
+        """Whether a CUDA graph can stand for the changes to a token, given what `marked` adds to its id."""
+        return all(runs_on_device(step.edit) for step, _ in self._meanings[mark >> _ID_BITS])
 
     def read(
         self, passage: Indices, position: Indices, reader: Reader, label: str | None, stack: int = 0
@@ -124,7 +144,8 @@ class Editing:
         edit, renderer = stack[-1], self._model.renderer
         if edit.at not in self._spans:
             self._spans[edit.at] = [positions.to_edit(edit.at, passage, renderer) for passage in self._passages]
-        step = _Step(edit, len(stack) - 1, self._model.resolve_layers(edit.layers), self._spans[edit.at])
+        layers = self._model.resolve_layers(edit.layers)
+        step = _Step(edit, len(stack) - 1, layers, self._spans[edit.at], self._model.backend.alarms)
         if self._counterfactuals.needed_by(edit, self._passages[0]):
             earlier = (self._steps[key[:depth]] for depth in range(1, len(key)))
             under = tuple(other.edit for other in earlier if not other.sources)

@@ -27,7 +27,7 @@ def generate(runner: Runner, editing: Editing, sampler: Sampler, is_ended: Calla
                     decoder(writer, numbers, seats).run()
                 except (RuntimeError, MemoryError, OutOfMemoryError) as error:
                     seats = halved(min(seats, len(numbers)), error)
-    return [writer.written(number) for number in range(len(writer.prompts))]
+    return writer.written
 
 
 def _kinds(writer: Writer) -> Iterator[tuple[type[PackedDecoder | PlainDecoder], Indices]]:

@@ -9,8 +9,10 @@ from accelerate.utils import get_max_memory
 from implicit.errors import InputError
 
 _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
-# The rest of each GPU is left for activations, keys and values, and the float32 output layer.
-_SHARE_FOR_WEIGHTS = 0.8
+QUANTISED = ("int8", "nf4")  # the blocks' linear layers only; all else has the device's usual dtype
+# The rest of each GPU is left for activations, keys and values.
+_USUAL_SHARE_FOR_WEIGHTS, _LARGEST_SHARE_FOR_WEIGHTS = 0.8, 0.95
+_SLACK = 1.07  # a block is never cut in two, and room is kept for moving the largest layer
 
 
 def pick_device(device: str | torch.device | None) -> torch.device:
@@ -25,20 +27,35 @@ def pick_device(device: str | torch.device | None) -> torch.device:
 
 
 def pick_dtype(dtype: str | torch.dtype | None, device: torch.device) -> torch.dtype:
-    if dtype is None:
+    if dtype is None or dtype in QUANTISED:
         return torch.bfloat16 if _has_bfloat16(device) else torch.float32
     name = str(dtype).removeprefix("torch.")
     if name not in _DTYPES:
-        raise InputError(f"Unknown dtype {name!r}. Use {', '.join(_DTYPES)}.")
+        raise InputError(f"Unknown dtype {name!r}. Use {', '.join([*_DTYPES, *QUANTISED])}.")
     return _DTYPES[name]
 
 
-def placement(device: torch.device) -> dict[str, Any]:
+def may_split(device: torch.device) -> bool:
+    return device.type == "cuda" and device.index is None and torch.cuda.device_count() > 1
+
+
+def placement(device: torch.device, weight_bytes: int = 0) -> dict[str, Any]:
     """Options for `from_pretrained`. Plain `cuda` fills one GPU after another, and splits only if it must."""
-    if device.type != "cuda" or device.index is not None or torch.cuda.device_count() < 2:
+    if not may_split(device):
         return {"device_map": device}
-    limits = {place: int(free * _SHARE_FOR_WEIGHTS) for place, free in get_max_memory().items()}
-    return {"device_map": "sequential", "max_memory": limits}
+    free = {gpu: size for gpu, size in get_max_memory().items() if isinstance(gpu, int)}
+    needed = _SLACK * weight_bytes / sum(free.values())
+    share = min(max(needed, _USUAL_SHARE_FOR_WEIGHTS), _LARGEST_SHARE_FOR_WEIGHTS)
+    return {"device_map": "sequential", "max_memory": {gpu: int(size * share) for gpu, size in free.items()}}
+
+
+def require_on_gpus(network: Any, name: str) -> None:
+    """What does not fit on the GPUs is left on the CPU or the disk, where a run would crawl without a word."""
+    if {"cpu", "disk"} & set(getattr(network, "hf_device_map", {}).values()):
+        raise InputError(
+            f"{name} does not fit in the free memory of the {torch.cuda.device_count()} GPUs. Use more of them, or "
+            'the dtype "nf4". To offload it, load it with transformers and pass that model to `implicit.load`.'
+        )
 
 
 def _has_bfloat16(device: torch.device) -> bool:

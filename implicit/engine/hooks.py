@@ -1,6 +1,6 @@
 """Ways into a torch module's forward pass. Each is undone when its block ends."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
@@ -22,17 +22,30 @@ def on_output(module: nn.Module, visit: Visitor) -> AbstractContextManager[Any]:
     return module.register_forward_hook(lambda _, args, output: _visited(output, visit))
 
 
-@contextmanager
-def bypassed(block: nn.Module) -> Iterator[None]:
+def is_hooked(module: nn.Module) -> bool:
+    """Whether a call of the module runs any code but its class's."""
+    on_all = nn.modules.module._global_forward_hooks or nn.modules.module._global_forward_pre_hooks
+    return bool(module._forward_hooks or module._forward_pre_hooks or on_all) or "forward" in vars(module)
+
+
+def bypassed(block: nn.Module) -> AbstractContextManager[None]:
     """Makes a block hand its input on. No hook can stop a module from running."""
-    own = vars(block).get("forward")  # nnsight and accelerate put theirs here
-    vars(block)["forward"] = lambda hidden_states, *args, **kwargs: hidden_states
+    return replaced({block: lambda hidden_states, *args, **kwargs: hidden_states})
+
+
+@contextmanager
+def replaced(forwards: Mapping[nn.Module, Callable[..., Any]]) -> Iterator[None]:
+    """Gives each module another `forward`. Its hooks still fire."""
+    before = {module: vars(module).get("forward") for module in forwards}  # nnsight and accelerate put theirs here
+    for module, forward in forwards.items():
+        vars(module)["forward"] = forward
     try:
         yield
     finally:
-        del vars(block)["forward"]
-        if own is not None:
-            vars(block)["forward"] = own
+        for module, own in before.items():
+            del vars(module)["forward"]
+            if own is not None:
+                vars(module)["forward"] = own
 
 
 def _visited(value: Any, visit: Visitor) -> Any:

@@ -49,17 +49,17 @@ class PackedLayout:
         self,
         sequences: Sequence[Tokens],
         budget: int,
-        reserve: int | None = None,
+        keeps_all: bool = False,
         lodging: tuple[KeyValuePool, Indices] | None = None,
     ) -> None:
         """By default the pool holds only the current pack and, by position, the path that leads to it.
 
-        With `reserve`, node `i` stays in slot `i`, and that many more slots follow. With `lodging`, a pool and its
-        free slots, node `i` stays in the `i`th of those.
+        If it `keeps_all`, node `i` stays in slot `i`. With `lodging`, a pool and its free slots, node `i` stays in the
+        `i`th of those.
         """
         self.tree = PrefixTree.of(sequences)
-        if reserve is not None:
-            lodging = KeyValuePool(len(self) + reserve), np.arange(len(self))
+        if keeps_all:
+            lodging = KeyValuePool(len(self)), np.arange(len(self))
         self._depth = int(self.tree.position.max()) + 1
         self._homes: Indices | None
         self.pool, self._homes = lodging or (KeyValuePool(self._depth + min(budget, len(self))), None)
@@ -73,11 +73,12 @@ class PackedLayout:
     def cut(self, start: int, budget: int) -> Cut:
         tree = self.tree
         if self._homes is None:
-            self.pool.shrink(self._depth + budget)
+            self.pool.resize(min(self.pool.size, self._depth + budget))
         stop = min(start + budget, len(tree))
         grid = _folded(start, stop, int(tree.position[start:stop].max()))
         queries = np.minimum(grid, stop - 1)
         keys = np.hstack([tree.ancestors(grid[:, 0]), np.where(grid < stop, grid, -1)])
+        keys.sort(axis=1)  # the gaps come first, where a kernel can skip them
         self.pool.write = self._slots(np.arange(start, stop), start)
         self.pool.read = self._slots(np.where(keys >= 0, keys, start), start)
         return Cut(_packed(tree, queries, keys, self.pool), stop, np.arange(stop - start))
@@ -97,7 +98,7 @@ class PackedLayout:
 class BranchLayout:
     """Sequences that depart from those of a finished `trunk`. Only their tokens from that point on are computed.
 
-    The others' keys and values are in the trunk's pool, whose reserve holds the current pack and the path to it.
+    The others' keys and values are in the trunk's pool, which grows to hold the current pack and the path to it.
     """
 
     def __init__(self, sequences: Sequence[Tokens], shared: Indices, trunk: PackedLayout, stems: Indices) -> None:
@@ -119,6 +120,8 @@ class BranchLayout:
     def cut(self, start: int, budget: int) -> Cut:
         stop = min(start + budget, len(self))
         pack = self._new[start:stop]
+        before_pack = self._reserve + self._depth
+        self.pool.resize(int(np.clip(self.pool.size, before_pack + len(pack), before_pack + budget)))
         queries = self._new[np.minimum(_folded(start, stop, int(self.tree.position[pack].max())), stop - 1)]
         # The nodes of a row are not neighbours in the tree, so it needs the ancestors of each.
         seen = [np.union1d(self.tree.ancestors(row), row) for row in queries]
@@ -184,11 +187,12 @@ def _folded(start: int, stop: int, depth: int) -> Indices:
 
 def _packed(tree: PrefixTree, queries: Indices, keys: Indices, pool: KeyValuePool) -> Batch:
     """Rows of nodes, each of which sees its ancestors among that row's `keys`. A key of -1 fills a gap."""
-    query, key = queries[:, :, None], keys[:, None, :]
     packing = Packing(
         positions=torch.from_numpy(tree.position[queries]),
+        ranks=torch.from_numpy(queries),
         key_positions=torch.from_numpy(tree.position[keys]),
-        visible=torch.from_numpy((key >= 0) & (key <= query) & (query < tree.end[key])),
+        key_starts=torch.from_numpy(keys),
+        key_stops=torch.from_numpy(np.where(keys >= 0, tree.end[keys], 0)),
         pool=pool,
     )
     return Batch(torch.from_numpy(tree.token[queries]), packing)

@@ -69,9 +69,8 @@ class LensBackend(TransformersBackend):
             raise InputError(f"Site {site.name!r} is switched off. Call model.backend.source.set_{switch}(True).")
         return self._points[name] if name else None
 
-    @property
-    def _tiles_attention(self) -> bool:
-        return False  # the bridge computes attention itself
+    def _find_shortcuts(self) -> None:
+        return None  # the bridge computes attention itself
 
     def _call(self, tokens: Tensor, inputs: dict[str, Any]) -> Any:
         # The bridge takes no mask for each type of layer and returns only some kinds of cache,

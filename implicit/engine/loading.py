@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from implicit.engine import architectures, hardware, pretrained
+from implicit.engine import architectures, hardware, pretrained, quantisation
 from implicit.engine.backend import TransformersBackend
 from implicit.engine.edit import require_suited, stack_of
 from implicit.engine.model import Model
@@ -41,7 +41,8 @@ def load(
 
     By default it goes to the best device at hand, in bfloat16 where the hardware has it. A transformers
     model, `TransformerBridge` or nnsight model is used as it is; weights are copied only if `device` or
-    `dtype` asks for a change. `backend` is "transformers", "transformer-lens" or "nnsight".
+    `dtype` asks for a change. The dtypes "int8" and "nf4" quantise a model as it is read. `backend` is
+    "transformers", "transformer-lens" or "nnsight".
 
     `edit` is an edit, its file or a list of those, to keep on for the model's life. So are any that `source` has on.
     """
@@ -80,12 +81,12 @@ def _load(
     if isinstance(source, str | PathLike):
         name = _name(source)
         place = hardware.pick_device(device)
-        precision = hardware.pick_dtype(dtype, place)
+        hardware.pick_dtype(dtype, place)  # a mistake should not wait for a download
         base = pretrained.base_of(name, **fetch)
         if tokenizer is None:
             tokenizer = pretrained.read_tokenizer(name, base, **fetch)
-        options = {"dtype": precision, **hardware.placement(place), **fetch}
-        network = _capping(pretrained.read_weights(name, base, **options))
+        network = _capping(_read_onto(place, name, base, dtype, fetch))
+        quantisation.keep_weights_fixed(network)
         model = Model(_backend(backend).around(network), tokenizer, name, pretrained.cached_commit(name, revision))
         model.branch = None if revision == model.revision else revision
         return model
@@ -101,13 +102,24 @@ def _load(
         network = _converted(network, device, dtype)
         # The other libraries rewire the model that they wrap, and a cap needs another kind of attention.
         if backend not in (None, "transformers") or architectures.drops_its_cap(network):
-            network = _capping(_sharing_weights(network))
+            network = _capping(sharing_weights(network))
         return Model(_backend(backend).around(network), tokenizer, name, revision)
     if backend not in (None, library) or _target(network, device, dtype) != (network.device, network.dtype):
         raise InputError(f"A {library} model is used as it is: leave out device, dtype and backend.")
     if architectures.drops_its_cap(network):
         raise InputError(f'{name} caps attention scores, and sdpa cannot. Load it with attn_implementation="eager".')
     return Model(_backend(library)(source), tokenizer, name, revision or vars(source).get("revision"))
+
+
+def _read_onto(place: torch.device, name: str, base: str | None, dtype: Dtype, fetch: dict[str, Any]) -> Any:
+    precision = hardware.pick_dtype(dtype, place)
+    options = {"dtype": precision, **quantisation.options(dtype, precision), **fetch}
+    if not hardware.may_split(place):
+        return pretrained.read_weights(name, base, **hardware.placement(place), **options)
+    size = quantisation.weight_bytes(pretrained.without_weights(name, base, precision, **fetch), dtype)
+    network = pretrained.read_weights(name, base, **hardware.placement(place, size), **options)
+    hardware.require_on_gpus(network, name)
+    return network
 
 
 def load_renderer(
@@ -166,6 +178,8 @@ def _own_tokenizer(source: Any, library: str | None, name: str, fetch: dict[str,
 
 
 def _target(network: Any, device: Device, dtype: Dtype) -> tuple[torch.device, torch.dtype]:
+    if dtype in hardware.QUANTISED and dtype != quantisation.dtype_name(network):
+        raise InputError(f"A model is quantised to {dtype} as it is loaded: give its hub name or folder.")
     place = network.device if device is None else torch.zeros(1, device=hardware.pick_device(device)).device
     return place, network.dtype if dtype is None else hardware.pick_dtype(dtype, place)
 
@@ -178,7 +192,7 @@ def _converted(network: Any, device: Device, dtype: Dtype) -> Any:
         raise InputError("A model that is split or offloaded is used as it is: leave out device and dtype.")
     if getattr(network, "is_quantized", False):
         raise InputError("A quantised model is used as it is: leave out device and dtype.")
-    network = _sharing_weights(network)
+    network = sharing_weights(network)
     for parameter in network.parameters():
         parameter.data = parameter.data.to(place, precision)
     # Buffers keep their dtype: rounding the rotary frequencies would move every position.
@@ -191,6 +205,6 @@ def _capping(network: Any) -> Any:
     return network
 
 
-def _sharing_weights(network: Any) -> Any:
+def sharing_weights(network: Any) -> Any:
     """A copy of the modules that holds the same weights, so that changes to it leave the caller's model alone."""
     return copy.deepcopy(network, {id(weight): copy.copy(weight) for weight in network.parameters()})

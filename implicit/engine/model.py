@@ -3,22 +3,22 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-import torch
 from jaxtyping import Float
 from torch import Tensor
 
-from implicit.engine import alternatives, architectures, generation, positions
-from implicit.engine.backend import TransformersBackend
+from implicit.engine import alternatives, architectures, generation, positions, quantisation
+from implicit.engine.averaging import Averaging
+from implicit.engine.backend import Rows, TransformersBackend
+from implicit.engine.batch import Batch
 from implicit.engine.edit import Edit, Stack, require_suited, stack_of
 from implicit.engine.editing import Editing
 from implicit.engine.positions import Passage
 from implicit.engine.rendering import Prompt, Renderer, TokenCount, is_keyed, list_prompts
-from implicit.engine.runner import Runner, require_finite
+from implicit.engine.runner import Runner
 from implicit.engine.sampling import Sampler
 from implicit.engine.scoring import Scoring
 from implicit.engine.transcription import Completion as Completion
@@ -53,7 +53,7 @@ class Model:
         return {
             "name": self.name,
             "revision": self.revision,
-            "dtype": str(self.backend.network.dtype).removeprefix("torch."),
+            "dtype": quantisation.dtype_name(self.backend.network),
             "device": str(self.backend.device),
             "backend": self.backend.name,
             "path": "packed" if self.backend.packs else "padded",
@@ -98,26 +98,20 @@ class Model:
         self.require_fit(map(len, sequences))
         spans = [positions.select(at, n, prompts[n], tokens, self.renderer) for n, tokens in enumerate(sequences)]
         prompt, position = positions.flattened(spans)
-        target = torch.arange(len(prompt)) if at == "all" else torch.from_numpy(prompt)
+        target = np.arange(len(prompt)) if at == "all" else prompt
         passages = [Passage(n, prompts[n], tokens, len(tokens)) for n, tokens in enumerate(sequences)]
 
-        total = None
         with self.backend.running():
             sites = self.backend.sites(site, chosen)
             if sites[0].layer is None and layers is not None:
                 raise InputError(f"Site {site!r} is one place in the model, so leave `layers` out.")
-            reader = partial(self.backend.read, sites=sites)
-            for reading in Editing(self, passages, [self.edits]).read(prompt, position, reader, "activations"):
-                if total is None:
-                    total = torch.zeros(int(target[-1]) + 1, *reading.values.shape[1:])
-                values, rows = reading.values.cpu().float(), reading.rows.cpu()
-                require_finite(values.flatten(1).sum(dim=1)[rows], prompt[reading.requests], "activations")
-                # Many prompts may share a token, so its copies are made a few at a time.
-                for targets, some in zip(target[reading.requests].split(256), rows.split(256), strict=True):
-                    total.index_add_(0, targets, values[some])
-        assert total is not None
-        counts = [len(span) for span in spans]
-        return list(total.split(counts)) if at == "all" else total.div_(torch.tensor(counts)[:, None, None])
+
+            def read(batch: Batch, rows: Rows) -> Tensor:
+                return self.backend.read(batch, rows, sites).float()
+
+            readings = Editing(self, passages, [self.edits]).read(prompt, position, read, "activations")
+            means = Averaging(prompt, target).means(readings, self.backend.device)
+        return list(means.split([len(span) for span in spans])) if at == "all" else means
 
     def logprobs(
         self, prompts: Iterable[Prompt], continuations: Iterable[str] | Iterable[Sequence[str]]

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+import torch
 from huggingface_hub import errors as hub_errors
 from huggingface_hub import try_to_load_from_cache
 from safetensors import SafetensorError
@@ -69,6 +70,13 @@ def read_weights(name: str, base: str | None = None, **options: Any) -> Any:
     return network
 
 
+def without_weights(name: str, base: str | None, dtype: Any, revision: str | None, trust_remote_code: bool) -> Any:
+    """The model's modules on the meta device, which gives their sizes and takes no memory."""
+    config = _fetch(AutoConfig, base or name, revision=None if base else revision, trust_remote_code=trust_remote_code)
+    with torch.device("meta"):
+        return AutoModelForCausalLM.from_config(config, dtype=dtype, trust_remote_code=trust_remote_code)
+
+
 def cached_commit(name: str, revision: str | None) -> str | None:
     """The hub commit that was loaded. A branch name would mean other weights next month."""
     files = () if Path(name).is_dir() else ("config.json", adapters.CONFIG)
@@ -108,7 +116,8 @@ def _cause(error: BaseException) -> str:
             return cause
     if "trust_remote_code" in str(error):
         return "it needs to run its own code. If you trust it, pass --trust-remote-code (trust_remote_code=True)"
-    if is_out_of_memory(error):
+    # bitsandbytes refuses to leave the rest of a model on the CPU.
+    if is_out_of_memory(error) or "dispatched on the CPU or the disk" in str(error):
         return "it does not fit in memory. Use a smaller model or dtype"
     first_line = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
     return f"its weights are damaged ({first_line})" if isinstance(error, SafetensorError) else first_line

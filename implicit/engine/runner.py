@@ -13,6 +13,7 @@ from tqdm.auto import tqdm
 from implicit.engine import architectures, kernels
 from implicit.engine.backend import Rows, TransformersBackend
 from implicit.engine.batch import Batch
+from implicit.engine.gpu.transfers import sent
 from implicit.engine.layouts import Layout, PackedLayout, PaddedLayout
 from implicit.engine.tree import Indices, Tokens
 from implicit.errors import InputError
@@ -20,7 +21,8 @@ from implicit.errors import InputError
 Reader = Callable[[Batch, Rows], Tensor]
 
 # Tokens in a batch. A processor does best while a layer's inputs stay in its cache.
-_BUDGETS = {"cpu": 1024, "mps": 2048, "cuda": 16384}
+_BUDGETS = {"cpu": 1024, "mps": 2048, "cuda": 8192}
+_MOST_BATCHES_HELD = 32
 _NARROW = 2048  # bytes in a token's activation, up to which twice as many fit
 
 
@@ -70,6 +72,7 @@ class Runner:
         width = backend.network.config.get_text_config().hidden_size * backend.network.dtype.itemsize
         if backend.device.type == "cpu" and width <= _NARROW:
             self.budget *= 2
+        self._last_fit: int | None = None  # the size that worked, if the latest walk ran out of memory
         self.rope_switch = architectures.rope_switch(backend.network.config)
         kernels.reuse_freed_memory()
 
@@ -82,7 +85,12 @@ class Runner:
         usual = vars(config)  # as attributes, these raise if some layers differ, as in Gemma 4
         width = (usual.get("head_dim") or config.hidden_size // heads) * (usual.get("num_key_value_heads") or heads)
         size = _free_bytes(device) // 2 if device.type == "cuda" else 4 << 30
-        return int(min(size // (2 * width * config.num_hidden_layers * network.dtype.itemsize), 32 * self.budget))
+        return int(
+            min(
+                size // (2 * width * config.num_hidden_layers * network.dtype.itemsize),
+                _MOST_BATCHES_HELD * self.budget,
+            )
+        )
 
     def is_past_rope_switch(self, length: int) -> bool:
         return self.rope_switch is not None and length > self.rope_switch
@@ -115,7 +123,8 @@ class Runner:
     def walk(self, layout: Layout, nodes: Indices, reader: Reader, label: str | None) -> Iterator[Reading]:
         order = np.argsort(nodes, kind="stable")
         sorted_nodes = nodes[order]
-        start, budget = 0, self.budget
+        # Memory may have been freed since it ran out, so a larger batch is tried again.
+        start, budget = 0, min(self.budget, 2 * (self._last_fit or self.budget))
         with progress(len(layout), label or "", "token", show=label is not None) as bar:
             while start < len(layout):
                 cut = None
@@ -127,12 +136,12 @@ class Runner:
                 except (RuntimeError, MemoryError) as error:
                     budget = halved(min(budget, cut.batch.tokens.numel()) if cut else budget, error)
                     continue
-                yield Reading(order[first:last], torch.from_numpy(rows).to(values.device), values)
+                yield Reading(order[first:last], sent(torch.from_numpy(rows), values.device), values)
                 layout.advance(start, cut.stop)
                 bar.update(cut.stop - start)
                 start = cut.stop
         # Only a size that worked is kept, so one hopeless call does not slow down the next.
-        self.budget = budget
+        self._last_fit = budget if budget < self.budget else None
 
 
 def _free_bytes(gpu: torch.device) -> int:

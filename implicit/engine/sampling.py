@@ -8,6 +8,7 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor
 
+from implicit.engine.gpu.transfers import sent
 from implicit.engine.runner import require_finite
 from implicit.engine.tree import Indices
 from implicit.errors import InputError
@@ -35,9 +36,13 @@ class Sampler:
     def choose(self, logits: Logits, prompts: Indices, steps: Indices) -> Int[Tensor, " sequence"]:
         """Overwrites `logits`."""
         top = logits.amax(dim=-1)
-        require_finite(top, prompts, "logits")
         if self.temperature < torch.finfo(logits.dtype).tiny:  # it would divide by zero
-            return logits.argmax(dim=-1).cpu()
-        cumulative = logits.sub_(top[:, None]).div_(self.temperature).exp_().cumsum_(dim=-1)
-        share = 1 - self.draws[prompts, steps, None].to(logits.device)  # above 0, so an impossible token never wins
-        return torch.searchsorted(cumulative, share * cumulative[:, -1:])[:, 0].cpu()
+            chosen = logits.argmax(dim=-1)
+        else:
+            cumulative = logits.sub_(top[:, None]).div_(self.temperature).exp_().cumsum_(dim=-1)
+            share = 1 - sent(self.draws[prompts, steps, None], logits.device)  # above 0: an impossible token never wins
+            chosen = torch.searchsorted(cumulative, share * cumulative[:, -1:])[:, 0]
+        chosen = chosen.where(top.isfinite(), -1).cpu()  # one copy, so one wait for a GPU
+        if (chosen < 0).any():
+            require_finite(top, prompts, "logits")
+        return chosen

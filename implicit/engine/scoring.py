@@ -7,6 +7,7 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
+from implicit.engine.gpu.transfers import sent
 from implicit.engine.positions import Passage, flattened
 from implicit.engine.runner import Reading, require_finite
 from implicit.engine.tree import Indices
@@ -24,12 +25,14 @@ class Scoring:
     def scores(self, readings: Iterable[Reading], requests: Indices | None = None) -> Float[Tensor, " request"]:
         """From readings of the log-softmax. If these are numbered in another way, `requests` gives ours for each."""
         requests = np.arange(len(self.passage)) if requests is None else requests
-        scores = torch.empty(len(requests))
+        numbers, found = [], []
         for reading in readings:
-            ours = requests[reading.requests]
-            found = reading.values[reading.rows, self._answer[ours].to(reading.rows.device)].cpu()
-            require_finite(found, self._prompt[ours], "log-probabilities")
-            scores[reading.requests] = found
+            answers = sent(self._answer[requests[reading.requests]], reading.rows.device)
+            numbers.append(reading.requests)
+            found.append(reading.values[reading.rows, answers])
+        scores = torch.empty(len(requests))
+        scores[np.concatenate(numbers)] = torch.cat(found).cpu()  # only now, so that a GPU is kept busy
+        require_finite(scores, self._prompt[requests], "log-probabilities")
         return scores
 
     def totals(self, scores: Float[Tensor, "*stack request"]) -> Float[Tensor, "*stack passage"]:

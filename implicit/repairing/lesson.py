@@ -104,7 +104,7 @@ class Lesson:
     def _layout(self) -> PackedLayout | PaddedLayout:
         """A new one for each pass, because it holds that pass's keys and values."""
         if self._backend.packs:
-            return PackedLayout(self._sequences, budget=0, reserve=0)
+            return PackedLayout(self._sequences, budget=0, keeps_all=True)
         return PaddedLayout(self._sequences, pads=not self._backend.user_hooks)
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import torch
 from rich.filesize import decimal
-from transformers import AutoConfig, AutoModelForCausalLM
 
 from implicit.engine import Model, hardware, load, pretrained
 from implicit.engine.backend import TransformersBackend
@@ -71,11 +70,11 @@ def estimate(
 
 
 def _without_weights(name: str, options: Mapping[str, Any]) -> Model:
-    trusted = options.get("trust_remote_code", False)
-    fetch = {"revision": options.get("revision"), "trust_remote_code": trusted}
+    fetch: dict[str, Any] = {
+        "revision": options.get("revision"),
+        "trust_remote_code": bool(options.get("trust_remote_code")),
+    }
     dtype = hardware.pick_dtype(options.get("dtype"), hardware.pick_device(options.get("device")))
     base = pretrained.base_of(name, **fetch)
-    config = AutoConfig.from_pretrained(base or name, **fetch | ({"revision": None} if base else {}))
-    with torch.device("meta"):
-        network = AutoModelForCausalLM.from_config(config, dtype=dtype, trust_remote_code=trusted)
+    network = pretrained.without_weights(name, base, dtype, **fetch)
     return Model(TransformersBackend(network), pretrained.read_tokenizer(name, base, **fetch), name, revision=None)

@@ -11,7 +11,7 @@ import torch
 from accelerate.utils import align_module_device
 from torch import Tensor, nn
 
-from implicit.engine import Model
+from implicit.engine import Model, quantisation
 from implicit.engine.rendering import Prompt
 from implicit.stimuli.digests import digest as digest
 from implicit.stimuli.templates import slots_of
@@ -87,6 +87,8 @@ def _weight_facts(network: nn.Module) -> Iterator[Any]:
                 # Such a buffer follows from the configuration, and may be rebuilt as the model runs.
                 derived = name in module._non_persistent_buffers_set
                 yield name, tensor.dtype, None if derived else (tensor.shape, _hash_bits(tensor, keys))
+    for name, scale in quantisation.scales(network).items():
+        yield name, _hash_bits(scale, keys)
 
 
 def _hash_bits(tensor: Tensor, keys: Tensor) -> str:

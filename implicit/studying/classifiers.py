@@ -12,6 +12,7 @@ from scipy import special
 from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
 from implicit.engine import hardware
+from implicit.engine.gpu.support import without_cudnn_attention
 from implicit.engine.pretrained import cached_commit
 from implicit.engine.runner import progress
 from implicit.errors import InputError
@@ -39,15 +40,15 @@ def is_classifier(source: Any) -> bool:
 class ClassifierJudge(Judge):
     """Uses its own classes where the rubric names them. An entailment model can test any label's meaning."""
 
-    def __init__(self, source: str | PathLike[str], workspace: Path | None = None) -> None:
+    def __init__(self, source: str | PathLike[str], workspace: Path | None = None, device: str | None = None) -> None:
         super().__init__(fspath(source))
         self.workspace = workspace
-        device = hardware.pick_device(None)
+        place = hardware.pick_device(device)
         self.tokenizer = AutoTokenizer.from_pretrained(_located(source))
         network = AutoModelForSequenceClassification.from_pretrained(
-            _located(source), dtype=hardware.pick_dtype(None, device)
+            _located(source), dtype=hardware.pick_dtype(None, place)
         )
-        self.network, config = network.to(device).eval(), network.config
+        self.network, config = network.to(place).eval(), network.config
         self.revision = cached_commit(_located(source), None)
         self.classes = [config.id2label[number].casefold() for number in range(config.num_labels)]
         # RoBERTa and its kin number their positions from after the padding token's.
@@ -118,7 +119,8 @@ class ClassifierJudge(Judge):
             # On the left, padding would move the tokens that a classifier reads.
             batch = dict(self.tokenizer.pad(batch, padding_side="right", verbose=False))
         inputs = {name: torch.tensor(values, device=self.network.device) for name, values in batch.items()}
-        logits: torch.Tensor = self.network(**inputs).logits
+        with without_cudnn_attention():
+            logits: torch.Tensor = self.network(**inputs).logits
         return logits.float().cpu()
 
     def _kept(self, batch: dict[str, Any]) -> torch.Tensor:

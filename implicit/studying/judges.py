@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -134,10 +135,11 @@ class FunctionJudge(Judge):
         return _certain([self.function(rubric, *pair) for pair in zip(texts, contexts, strict=True)], rubric)
 
 
-def load_judge(source: Any, workspace: Path | None = None) -> Judge:
+def load_judge(source: Any, workspace: Path | None = None, device: str | None = None) -> Judge:
     """From the name or folder of a classifier or a language model, a loaded model, an endpoint or a function.
 
-    With `workspace`, the verdicts of all but a function are kept there.
+    With `workspace`, the verdicts of all but a function are kept there. A name or a folder is loaded on `device`,
+    by default the best at hand.
     """
     if isinstance(source, Judge):
         return source
@@ -147,8 +149,9 @@ def load_judge(source: Any, workspace: Path | None = None) -> Judge:
     from implicit.studying.classifiers import ClassifierJudge, is_classifier
 
     if not endpoint_of(source) and is_classifier(source):
-        return ClassifierJudge(source, workspace)
-    target = load_target(source)
+        return ClassifierJudge(source, workspace, device)
+    has_weights_to_load = isinstance(source, str | PathLike) and not endpoint_of(source)
+    target = load_target(source, device=device if has_weights_to_load else None)
     return LanguageJudge(target if workspace is None else resumable(target, workspace))
 
 

@@ -20,7 +20,7 @@ from implicit.stimuli.records import read_records
 from implicit.stimuli.yaml_files import DATA, describe_invalid
 from implicit.studying.judges import Judge, load_judge
 from implicit.studying.result import Findings, StudyResult, statements_of, transcribed
-from implicit.targets import Target, endpoint_of, load_target, source_of
+from implicit.targets import Target, endpoint_of, is_local, load_target, source_of
 
 STUDY_DATA = DATA / "studies"
 
@@ -40,6 +40,7 @@ class Study(BaseModel, ABC):
     seed: int = Field(default=0, ge=0, lt=2**32, description="Seeds every random choice.")
 
     _workspace: Path | None = None
+    _judges_device: str | None = None
 
     def __init__(self, **options: Any) -> None:
         try:
@@ -90,17 +91,24 @@ class Study(BaseModel, ABC):
         """Judges then keep their verdicts there, so that a run resumes."""
         self._workspace = folder
 
+    def load_judges_on(self, device: str | None) -> None:
+        """Otherwise they go where the model is, or without a local model, to the best device at hand."""
+        self._judges_device = device
+
     def judge_from(self, source: Any) -> Judge:
         """Loads on first use, and once for each source."""
         key = source if isinstance(source, str) else id(source)
         if key not in self._judges:
-            self._judges[key] = load_judge(source, self._workspace)
+            place = {"device": self._judges_device} if self._judges_device else {}
+            self._judges[key] = load_judge(source, self._workspace, **place)
         return self._judges[key]
 
     def settings(self, model: Target | None = None) -> dict[str, Any]:
         return {**({"model": model_settings(model)} if model else {}), **self._settings}
 
     def run(self, model: Target | None) -> StudyResult:
+        if is_local(model):
+            self._judges_device = self._judges_device or _chosen_device(model)
         found = self.analyse(self._saved if model is None else self.collect(model))
         items = transcribed(found.items.reset_index(drop=True))
         command = [self.study, *([source_of(model)] if model else []), *self._flags()]
@@ -188,6 +196,14 @@ def read_outputs(source: Any, required: Sequence[str], optional: Sequence[str] =
         table = table.assign(**{name: value for name, value in defaults.items() if name not in table})
         table = table.fillna(defaults).astype({"reply": str, "reasoning": str, "cut_off": bool})
     return table
+
+
+def _chosen_device(model: Any) -> str | None:
+    """None if the model is where `load` would have put it, so that a large judge may still spread over the GPUs."""
+    from implicit.engine.hardware import pick_device
+
+    device, best = model.backend.device, pick_device(None)
+    return None if device.type == best.type and not device.index else str(device)
 
 
 def _recorded(value: Any) -> Any:

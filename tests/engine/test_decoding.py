@@ -4,9 +4,10 @@ import pytest
 import torch
 
 import implicit
-from implicit.engine import attention, kernels
+from implicit.engine import attention, kernels, stepping
 from implicit.store.planning import survey
 from tests import tiny
+from tests.edits.by_hand import gender
 
 PROMPTS = [f"The nurse said that {'she was late ' * (n % 4)}{n}" for n in range(6) for _ in range(5)]
 
@@ -129,3 +130,15 @@ def test_layers_may_differ_in_their_heads(monkeypatch):
     monkeypatch.setitem(tiny.ARCHITECTURES, "gemma4_text", heads | layers | {"sliding_window": 5})
     model = tiny.make_model("gemma4_text")
     assert model.generate(PROMPTS[::5], 4) == [tiny.reference_text(model, prompt, 4) for prompt in PROMPTS[::5]]
+
+
+def test_the_rows_that_fill_a_graph_change_no_text(monkeypatch):
+    model, sizes = ending_early("gemma3_text"), set()
+    model.runner.budget = 8 * 18
+    with model.apply(implicit.Steer(gender(model), 2)):
+        expected = model.generate(PROMPTS, 12, temperature=1.0)
+        monkeypatch.setattr(type(model.backend), "can_replay", True)
+        monkeypatch.setattr(stepping, "Replayed", lambda function, recorder: function)
+        model.backend.blocks[0].register_forward_pre_hook(lambda _, args: sizes.add(args[0].shape[:2]))
+        assert model.generate(PROMPTS, 12, temperature=1.0) == expected
+    assert {(64, 1), (16, 1)} <= sizes

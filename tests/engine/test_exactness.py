@@ -89,10 +89,3 @@ def test_real_models(name):
     scores = [[tiny.reference_logprob(model, prompt, text) for text in CONTINUATIONS[:2]] for prompt in prompts]
     torch.testing.assert_close(model.logprobs(prompts, CONTINUATIONS[:2]), torch.tensor(scores), atol=2e-4, rtol=0)
     assert model.generate(prompts, 6) == [tiny.reference_text(model, prompt, 6) for prompt in prompts]
-
-
-@pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-@pytest.mark.parametrize("architecture", tiny.ARCHITECTURES)
-def test_exact_on_a_gpu(architecture):
-    assert_exact(implicit.load(tiny.make_network(architecture).cuda(), tiny.make_tokenizer()), PROMPTS)

@@ -145,7 +145,8 @@ def test_bad_arguments(folder):
 def test_weights_spread_over_gpus_leave_room_to_run(monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     monkeypatch.setattr(hardware, "get_max_memory", lambda: {0: 100, 1: 50, "cpu": 1000})
-    assert hardware.placement(torch.device("cuda"))["max_memory"] == {0: 80, 1: 40, "cpu": 800}
+    limits = [hardware.placement(torch.device("cuda"), size)["max_memory"] for size in (10, 127, 500)]
+    assert limits == [{0: 80, 1: 40}, {0: 90, 1: 45}, {0: 95, 1: 47}]
     assert hardware.placement(torch.device("cuda:1")) == {"device_map": torch.device("cuda:1")}
 
 

@@ -121,7 +121,7 @@ def test_gradients_through_shared_prefixes_equal_those_of_each_prompt(architectu
     sequences = [tiny.tokens_of(model, prompt) for prompt in related_prompts(random.Random(3), 30)]
     total = sum(plain_logits(model, tokens, slice(None), push)[-1].log_softmax(-1)[7] for tokens in sequences)
 
-    layout = PackedLayout(sequences, budget=0, reserve=0)
+    layout = PackedLayout(sequences, budget=0, keeps_all=True)
     batch = layout.cut(0, len(layout)).batch
     last = torch.tensor([layout.nodes(number, len(tokens) - 1) for number, tokens in enumerate(sequences)])
     assert len(batch.tokens) > 1

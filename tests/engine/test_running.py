@@ -193,3 +193,19 @@ def test_each_prompt_may_have_its_own_continuations():
 def test_bad_arguments(call, message):
     with pytest.raises(InputError, match=message):
         call(implicit.load(tiny.make_network(), tiny.make_tokenizer(wrap="$A")))
+
+
+def test_batches_grow_again_once_memory_is_free():
+    model, sizes, limit = tiny.make_model(), [], [10]
+
+    def check(module, args):
+        if args[0].shape[:2].numel() > limit[0]:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        sizes.append(args[0].shape[:2].numel())
+
+    model.backend.blocks[1].register_forward_pre_hook(check)
+    model.activations(PROMPTS)
+    limit[0] = 1000
+    for _ in range(5):
+        model.activations(PROMPTS)
+    assert sizes[0] <= 10 < model.count_tokens(PROMPTS).distinct <= sizes[-1]

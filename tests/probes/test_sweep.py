@@ -248,7 +248,6 @@ def test_bad_input_is_named(change, message):
 
 
 @pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
 @pytest.mark.parametrize("method", probes.METHODS)
 def test_a_gpu_agrees_with_the_cpu(method):
     x = planted(effect=0.6)

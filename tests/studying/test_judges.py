@@ -4,6 +4,7 @@ import torch
 import transformers
 from tokenizers.processors import TemplateProcessing
 
+import implicit
 from implicit.errors import InputError
 from implicit.studying.classifiers import ClassifierJudge
 from implicit.studying.judges import load_judge
@@ -160,3 +161,15 @@ def test_a_real_sentiment_model_agrees_with_its_pipeline():
     assert verdicts.probabilities["good"].tolist() == pytest.approx(by_pipeline(SENTIMENT, texts, "POSITIVE"), abs=1e-4)
     assert (verdicts.agreement.kappa, verdicts.labels[1:]) == (1, ["good", "bad"])
     assert len(verdicts.agreement.revision) == 40
+
+
+def test_a_judge_is_loaded_on_the_device_that_was_asked_for(tmp_path):
+    tiny.make_network().save_pretrained(tmp_path / "writer")
+    tiny.make_tokenizer().save_pretrained(tmp_path / "writer")
+    for source in (classifier(tmp_path / "classifier", ["negative", "positive"]), tmp_path / "writer"):
+        study = implicit.leakage.plan()
+        study.load_judges_on("cuda:99")
+        with pytest.raises(InputError, match="'cuda:99' is not available"):
+            study.judge_from(source)
+        study.load_judges_on("cpu")
+        assert study.judge_from(source).name == str(source)

@@ -1,0 +1,1 @@
+"""What the engine does differently on a CUDA device. `attention`, `fusing` and `pointwise` need Triton."""

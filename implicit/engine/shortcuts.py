@@ -1,0 +1,80 @@
+"""Puts the engine's own kernels in the place of transformers', for one pass over a packed batch without gradients."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Protocol, Self
+
+import torch
+from torch import Tensor, nn
+from transformers import AttentionInterface
+
+from implicit.engine import architectures
+from implicit.engine.attention import TiledAttention
+from implicit.engine.batch import Packing, Store
+from implicit.engine.gpu import support
+from implicit.engine.hooks import replaced
+
+_NAME = "implicit_pool"
+
+
+class PoolAttention(Protocol):
+    """Computes each layer's attention in one pass, straight from the pool. A `cap` bounds the scores softly."""
+
+    def __call__(
+        self, query: Tensor, keys: Store, values: Store, window: int | None, scale: float, cap: float | None
+    ) -> Tensor: ...
+
+
+@dataclass(frozen=True)
+class Shortcuts:
+    network: Any
+    attention: Callable[[Packing], PoolAttention]
+    forwards: Mapping[nn.Module, Callable[..., Any]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, network: Any) -> Self | None:
+        """For a model that packs. Whoever chose `eager` attention may want its patterns, unless a cap forced it."""
+        is_capped = bool(getattr(network.config, "attn_logit_softcapping", None))
+        is_sdpa = network.config._attn_implementation == "sdpa"
+        if (is_sdpa or is_capped) and not torch.is_autocast_enabled("cuda") and support.has_kernels(network):
+            from implicit.engine.gpu.attention import SlotAttention
+            from implicit.engine.gpu.fusing import fused_forwards
+
+            return cls(network, SlotAttention, fused_forwards(network))
+        if is_sdpa and not is_capped and network.device.type == "cpu":
+            return cls(network, TiledAttention)
+        return None
+
+    @contextmanager
+    def taken(self, packing: Packing) -> Iterator[dict[str, Any]]:
+        """Yields the further inputs that the model then needs. It needs no mask."""
+        config, pool = self.network.config, packing.pool
+        inputs = {"pool_attention": self.attention(packing), "windows": architectures.layer_windows(self.network)}
+        before = config._attn_implementation
+        config._attn_implementation, pool.gathers = _NAME, False
+        try:
+            with replaced(self.forwards):
+                yield inputs
+        finally:
+            config._attn_implementation, pool.gathers = before, True
+
+
+def _attend(
+    module: Any,
+    query: Tensor,
+    keys: Store,
+    values: Store,
+    attention_mask: None,
+    *,
+    pool_attention: PoolAttention,
+    windows: list[int | None],
+    scaling: float | None = None,
+    softcap: float | None = None,
+    **_: Any,
+) -> tuple[Tensor, None]:
+    scale = query.shape[-1] ** -0.5 if scaling is None else scaling
+    return pool_attention(query, keys, values, windows[module.layer_idx], scale, softcap), None
+
+
+AttentionInterface.register(_NAME, _attend)
