@@ -82,6 +82,17 @@ def make_model(architecture="llama", seed=0, **changes):
     return implicit.load(make_network(architecture, seed, **changes), make_tokenizer())
 
 
+def watch(module, function):
+    """Shows `function` the module's input at each call. A hook would take the engine off its quick routes."""
+    kind = type(module)
+
+    def forward(self, hidden, *args, **kwargs):
+        function(hidden)
+        return kind.forward(self, hidden, *args, **kwargs)
+
+    module.__class__ = type(kind.__name__, (kind,), {"forward": forward})
+
+
 def tokens_of(model, prompt, continuation=""):
     if isinstance(prompt, str):
         return model.tokenizer(prompt + continuation)["input_ids"]

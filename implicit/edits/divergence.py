@@ -33,7 +33,7 @@ def divergence(
             editing, unedited = Editing(model, passages, stacks), None
             for stack in range(len(stacks)):
                 for reading in editing.read(passage, position, model.backend.log_softmax, None, stack):
-                    scores = reading.values[reading.rows]
+                    scores = reading.answers()
                     unedited = scores.new_empty(len(passage), scores.shape[1]) if unedited is None else unedited
                     if not stack:
                         unedited[reading.requests] = scores

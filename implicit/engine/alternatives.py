@@ -41,7 +41,7 @@ def score(model: "Model", passages: Sequence[Passage], alternatives: Sequence[St
     totals = torch.empty(len(alternatives), len(passages))
     with progress(totals.numel(), "edits", "score") as bar:
         for chunk in _chunks(passages, runner.room // _STREAM_COST):
-            scoring = Scoring([passages[index] for index in chunk])
+            scoring = Scoring([passages[index] for index in chunk], model.backend)
             editing = Editing(model, scoring.passages, [model.edits, *(model.edits + each for each in alternatives)])
             if shares:
                 found = _Trunk(model, editing, scoring, alternatives).branches()
@@ -69,7 +69,7 @@ def _chunks(passages: Sequence[Passage], room: int) -> Iterator[list[int]]:
 
 def _one_by_one(model: "Model", editing: Editing, scoring: Scoring, count: int) -> Iterator[tuple[list[int], Tensor]]:
     for number in range(count):
-        readings = editing.read(scoring.passage, scoring.position, model.backend.log_softmax, None, number + 1)
+        readings = editing.read(scoring.passage, scoring.position, model.backend.final_states, None, number + 1)
         yield [number], scoring.scores(readings)[None]
 
 
@@ -125,7 +125,7 @@ class _Trunk:
         for layer in self._by_first_layer.keys() - {0}:
             below = Site("resid_post", layer - 1)
             changes[below] = [partial(keep, layer), *changes.get(below, ())]
-        return self._backend.log_softmax(replace(batch, changes=changes), rows)
+        return self._backend.final_states(replace(batch, changes=changes), rows)
 
     def _run_from(self, layer: int, layout: BranchLayout, batch: Batch, rows: Rows) -> Tensor:
         def restore(hidden: Vectors) -> Vectors:
@@ -139,12 +139,10 @@ class _Trunk:
             changes = {site: steps for site, steps in batch.changes.items() if (site.layer or 0) >= layer}
             changes[entry] = [restore, *batch.changes.get(below, ()), *changes.get(entry, ())]
             batch = replace(batch, changes=changes, first_layer=layer)
-        return self._backend.log_softmax(batch, rows)
+        return self._backend.final_states(batch, rows)
 
 
 def _first_layer(model: "Model", stack: Stack) -> int:
     """The lowest block that has to run again."""
     firsts = [min(model.resolve_layers(edit.layers)) + (edit.site == "resid_post") for edit in stack]
-    first = min([*firsts, model.n_layers - 1])
-    # Restoring the stream would undo a hook of the caller's on the block's input.
-    return 0 if model.backend.blocks[first]._forward_pre_hooks else first
+    return min([*firsts, model.n_layers - 1]) if model.backend.abilities.resumes else 0

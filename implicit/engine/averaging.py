@@ -34,13 +34,13 @@ class Averaging:
         if self._means is None:
             self._means = torch.zeros(len(self._counts), *reading.values.shape[1:])
         means, values = self._means.flatten(1), reading.values.flatten(1)
-        require_finite(values.sum(dim=1)[reading.rows], self._prompt[reading.requests], "activations")
+        require_finite(values.sum(dim=1).cpu()[reading.rows], self._prompt[reading.requests], "activations")
 
         order = np.argsort(self._target[reading.requests], kind="stable")
         target = self._target[reading.requests[order]]
         targets, starts = np.unique(target, return_index=True)
         bounds = np.append(starts, len(target))
-        rows = reading.rows[sent(torch.from_numpy(order), values.device)]
+        rows = sent(torch.from_numpy(reading.rows[order]), values.device)
         weights = sent(torch.from_numpy(1 / self._counts[target]).float(), values.device)
 
         size = max(_NUMBERS_IN_A_PIECE // values.shape[1], 1)

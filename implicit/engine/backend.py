@@ -4,8 +4,10 @@ The other back ends inherit from this one. They change how the model is called (
 found and hooked (`_find`, `_hook`); everything else is written once.
 """
 
+import inspect
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Self
 
@@ -13,16 +15,18 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
 
-from implicit.engine import architectures
+from implicit.engine import adapters, architectures
+from implicit.engine.abilities import Abilities
 from implicit.engine.alarms import Alarms
 from implicit.engine.batch import Batch, Packing
 from implicit.engine.gpu.graphs import Recorder
 from implicit.engine.gpu.support import without_cudnn_attention
 from implicit.engine.gpu.transfers import sent
-from implicit.engine.hooks import Visitor, bypassed, is_hooked, on_input, on_output
+from implicit.engine.hooks import Visitor, bypassed, evaluating, is_hooked, on_input, on_output
 from implicit.engine.kernels import fast_products
 from implicit.engine.shortcuts import Shortcuts
-from implicit.engine.sites import PROBE, Site, by_token, laid_out_like, token_axis
+from implicit.engine.sites import PROBE, Site, after_virtual_tokens, by_token, laid_out_like, token_axis
+from implicit.engine.trials import Examiner
 from implicit.engine.unembedding import Unembedding
 from implicit.errors import InputError
 
@@ -32,8 +36,24 @@ _RESIDUAL_SITES = ("resid_pre", "resid_post")
 _CACHE_NAMES = ("past_key_values", "cache_params", "state")
 
 
+def _at_rows(batch: Batch, rows: Rows, value: Float[Tensor, "row token d"]) -> Float[Tensor, "read d"]:
+    own = value[:, -batch.tokens.shape[1] :]  # after any that a soft prompt has added
+    return own.flatten(0, 1)[rows.to(value.device)]
+
+
 class _AllRead(Exception):  # noqa: N818
     """Ends a forward pass once the deepest site has been read."""
+
+
+@dataclass(frozen=True)
+class _Call:
+    """What holds while one call runs. Between calls, the model is the user's to change."""
+
+    abilities: Abilities
+    is_trial: bool
+    shortcuts: Shortcuts | None
+    unembedding: Unembedding
+    virtual_tokens: int
 
 
 class TransformersBackend:
@@ -41,11 +61,10 @@ class TransformersBackend:
         self.network = network
         self.source = network  # the library's own object
         self.blocks = architectures.find_blocks(network)
-        self._token_axes: dict[Site, int] = {}
         self.alarms = Alarms()
-        # These two last for one call: between calls, the model is the user's to change.
-        self._unembedding = Unembedding()
-        self._shortcuts: Shortcuts | None = None
+        self._examiner = Examiner()
+        self._token_axes: dict[Site, int] = {}
+        self._calls: list[_Call] = []
 
     @classmethod
     def around(cls, network: Any) -> Self:
@@ -57,15 +76,19 @@ class TransformersBackend:
 
     @property
     def user_hooks(self) -> list[str]:
-        """Where the user has hooked the model through its library. Such a hook may index tokens by position."""
-        return []
+        """Where the user has hooked the model. Such a hook may find tokens by their position."""
+        return [hook.name for hook in self._examiner.hooks(self)]
+
+    @property
+    def abilities(self) -> Abilities:
+        return self._calls[-1].abilities if self._calls else self._find_abilities()
 
     @property
     def packs(self) -> bool:
-        return architectures.packs_exactly(self.network) and not self.user_hooks
+        return self.abilities.packs
 
     @property
-    def head_site(self) -> str:
+    def head_site(self) -> str | None:
         """The site that holds the attention heads' outputs, before they are mixed."""
         return architectures.head_site(self.network)
 
@@ -78,7 +101,7 @@ class TransformersBackend:
     def can_replay(self) -> bool:
         """Whether a CUDA graph can stand for a pass. It would skip the Python in a hook or in a quantised layer."""
         return (
-            self._shortcuts is not None
+            self._calls[-1].shortcuts is not None
             and self.device.type == "cuda"
             and {weight.device for weight in self.network.parameters()} == {self.device}
             and not any(map(is_hooked, self.network.modules()))
@@ -90,20 +113,17 @@ class TransformersBackend:
         return Recorder(self.device)
 
     @contextmanager
-    def running(self) -> Iterator[None]:
-        """Holds the model ready for inference, and leaves it as it was found."""
-        training = [module for module in self.network.modules() if module.training]
-        outer = self._shortcuts
-        try:
-            for module in training:
-                module.training = False
-            self._shortcuts = self._find_shortcuts()
-            with torch.no_grad(), without_cudnn_attention(), self.alarms.watching():
-                yield
-        finally:
-            self._unembedding, self._shortcuts = Unembedding(), outer
-            for module in training:
-                module.training = True
+    def running(self, trial: Abilities | None = None) -> Iterator[None]:
+        """Holds the model ready for inference, and leaves it as it was found. A `trial` assumes those abilities."""
+        abilities, network = trial or self._find_abilities(), self.network
+        shortcuts = self._find_shortcuts() if abilities.takes_shortcuts else None
+        unembedding = Unembedding(network, self._head(), self.blocks)
+        with ExitStack() as stack:
+            for context in (evaluating(network), torch.no_grad(), without_cudnn_attention(), self.alarms.watching()):
+                stack.enter_context(context)
+            self._calls.append(_Call(abilities, bool(trial), shortcuts, unembedding, adapters.virtual_tokens(network)))
+            stack.callback(self._calls.pop)
+            yield
 
     def sites(self, name: str, layers: Sequence[int]) -> list[Site]:
         """The site in each of the blocks, or the single site that a path from the top of the model names.
@@ -150,37 +170,50 @@ class TransformersBackend:
         return found
 
     def logits(self, batch: Batch, rows: Rows) -> Float[Tensor, "read vocabulary"]:
-        """Float32 logits at `rows`. Only the head is replaced, so the model's own cap or scale still applies."""
-        head, rows = self._head(), sent(rows, self.device)
-        if head is None:
-            with self._edited(batch):
-                every: Tensor = self._forward(batch).logits.flatten(0, 1)
-            return every[rows.to(every.device)].float()
-        hidden: list[Tensor] = []
-
-        def divert(module: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor:
-            hidden.append(inputs[0].flatten(0, 1)[rows.to(inputs[0].device)])
-            return inputs[0][:, :0]
-
-        def unembed(module: nn.Module, inputs: Any, output: Tensor) -> Tensor:
-            return self._unembedding(head, hidden[0])[None]
-
+        """Float32 logits at `rows`."""
+        rows = sent(rows, self.device)
         with ExitStack() as hooks:
-            hooks.enter_context(head.register_forward_pre_hook(divert))
-            hooks.enter_context(head.register_forward_hook(unembed, prepend=True))
             self._skip_unread(hooks, len(self.blocks) - 1, batch, rows)
             hooks.enter_context(self._edited(batch))
-            logits: Tensor = self._forward(batch).logits
-        if not hidden:
-            raise InputError(f"{type(self.network).__name__} does not compute its logits with its output layer.")
-        return logits[0]
+            if not self.abilities.splits_head:
+                return _at_rows(batch, rows, self._forward(batch).logits).float()
+            hooks.enter_context(self._calls[-1].unembedding.fed(partial(_at_rows, batch, rows)))
+            logits: Tensor = self._forward(batch).logits[0]
+        return logits.float()
 
     def log_softmax(self, batch: Batch, rows: Rows) -> Float[Tensor, "read vocabulary"]:
         return self.logits(batch, rows).log_softmax(dim=-1)
 
-    def _head(self) -> Any:
-        """The output layer, or None if it has to run as it is because the user has hooked it."""
-        return self.network.get_output_embeddings()
+    def final_states(self, batch: Batch, rows: Rows) -> Float[Tensor, "read d"]:
+        """What `logits_from` needs for each of `rows`. As a rule it is far smaller than the logits."""
+        if not self.abilities.splits_head:
+            return self.logits(batch, rows)
+        rows, found = sent(rows, self.device), []
+
+        def keep(hidden: Tensor) -> None:
+            found.append(_at_rows(batch, rows, hidden))
+            raise _AllRead
+
+        with ExitStack() as hooks, suppress(_AllRead):
+            self._skip_unread(hooks, len(self.blocks) - 1, batch, rows)
+            hooks.enter_context(self._edited(batch))
+            hooks.enter_context(self._calls[-1].unembedding.watched(keep))
+            self._forward(batch)
+        return found[0]
+
+    def logits_from(self, states: Float[Tensor, "read d"]) -> Float[Tensor, "read vocabulary"]:
+        if not self.abilities.splits_head:
+            return states
+        with self._calls[-1].unembedding.alone(states):
+            logits: Tensor = self._forward(Batch(PROBE[:1, :1])).logits[0]
+        return logits.float()
+
+    def _find_abilities(self) -> Abilities:
+        return self._examiner.abilities(self)
+
+    def _head(self) -> nn.Module:
+        head: nn.Module = self.network.get_output_embeddings()
+        return head
 
     def _visit(self, batch: Batch, visitors: Mapping[Site, Visitor]) -> None:
         """Shows each site's value to its visitor, and runs the model no further than that takes."""
@@ -194,7 +227,7 @@ class TransformersBackend:
 
         with self._edited(batch), ExitStack() as hooks, suppress(_AllRead):
             for site in visitors:
-                hooks.enter_context(self._hook(site, partial(arrive, site)))
+                hooks.enter_context(self._hook(site, self._on_own_tokens(batch, partial(arrive, site))))
             self._forward(batch)
             raise InputError(f"Site {next(iter(waiting)).name!r} is never called when the model runs.")
 
@@ -211,10 +244,14 @@ class TransformersBackend:
 
         with ExitStack() as hooks:
             for site in batch.changes:
-                hooks.enter_context(self._hook(site, partial(change, site)))
+                hooks.enter_context(self._hook(site, self._on_own_tokens(batch, partial(change, site))))
             for layer in range(batch.first_layer):
                 hooks.enter_context(bypassed(self.blocks[layer]))
             yield
+
+    def _on_own_tokens(self, batch: Batch, visit: Visitor) -> Visitor:
+        virtual = self._calls[-1].virtual_tokens
+        return partial(after_virtual_tokens, visit, virtual, batch.tokens.shape[1]) if virtual else visit
 
     def _hook(self, site: Site, visit: Visitor) -> AbstractContextManager[Any]:
         is_input = site.name == "resid_pre" or site.name.endswith(".input")
@@ -236,32 +273,29 @@ class TransformersBackend:
     def _skip_unread(self, hooks: ExitStack, layer: int, batch: Batch, rows: Rows) -> None:
         """Runs the last block's MLP only where its output is read: no other token depends on it."""
         mlp: Any = getattr(self.blocks[layer], "mlp", None)
-        if not self.packs or len(rows) in (0, batch.tokens.numel()):
-            return
-        # A hook of the caller's expects every token.
-        if any(m._forward_hooks or m._forward_pre_hooks for m in mlp.modules()):
+        if not self.packs or mlp is None or len(rows) in (0, batch.tokens.numel()):
             return
         if any(site.layer == layer and site.name not in _RESIDUAL_SITES for site in batch.changes):
             return
 
-        def select(module: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor:
-            return inputs[0].flatten(0, 1)[None, rows.to(inputs[0].device)]
-
-        def spread(module: nn.Module, inputs: Any, output: Tensor) -> Tensor:
+        def spread(output: Tensor) -> Tensor:
             full = output.new_zeros(batch.tokens.numel(), output.shape[-1])
-            return full.index_copy_(0, rows.to(output.device), output[0]).view(*batch.tokens.shape, -1)
+            return full.index_copy_(0, rows.to(output.device), output.flatten(0, -2)).view(*batch.tokens.shape, -1)
 
-        hooks.enter_context(mlp.register_forward_pre_hook(select))
-        hooks.enter_context(mlp.register_forward_hook(spread))
+        hooks.enter_context(on_input(mlp, lambda hidden: _at_rows(batch, rows, hidden)[None]))
+        hooks.enter_context(on_output(mlp, spread))
 
     def _forward(self, batch: Batch) -> Any:
         inputs: dict[str, Any] = {"use_cache": batch.memory is not None, **(batch.memory or {})}
+        if batch.is_real is not None:
+            inputs |= self._left_padding(batch.is_real, batch.tokens.shape[1])
+        shortcuts = self._calls[-1].shortcuts
         with ExitStack() as kernels:
             if batch.packing:
                 packing = batch.packing.on(self.device)
                 inputs = {"position_ids": packing.positions, "past_key_values": packing.pool, "use_cache": True}
-                if self._shortcuts and not torch.is_grad_enabled():
-                    inputs |= kernels.enter_context(self._shortcuts.taken(packing))
+                if shortcuts and not torch.is_grad_enabled():
+                    inputs |= kernels.enter_context(shortcuts.taken(packing))
                 else:
                     inputs["attention_mask"] = self._masks(packing)
             if self.network.dtype == torch.float32:
@@ -272,10 +306,16 @@ class TransformersBackend:
         return output
 
     def _find_shortcuts(self) -> Shortcuts | None:
-        return Shortcuts.of(self.network) if self.packs else None
+        return Shortcuts.of(self.network)
 
     def _call(self, tokens: Tensor, inputs: dict[str, Any]) -> Any:
         return self.network(input_ids=tokens, **inputs)
+
+    def _left_padding(self, is_real: Tensor, new: int) -> dict[str, Tensor]:
+        mask = sent(is_real.long(), self.device)
+        if "position_ids" not in inspect.signature(architectures.find_decoder(self.network).forward).parameters:
+            return {"attention_mask": mask}
+        return {"attention_mask": mask, "position_ids": (mask.cumsum(dim=1) - 1).clamp(min=0)[:, -new:]}
 
     def _masks(self, packing: Packing) -> Tensor | dict[str, Tensor]:
         mask = partial(packing.mask, dtype=self.network.dtype)

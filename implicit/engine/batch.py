@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import torch
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 from torch import Tensor
 from transformers import Cache
 
@@ -99,6 +99,8 @@ class Batch:
     packing: Packing | None = None
     # The model's own cache, for unpacked decoding. Running the batch fills it in.
     memory: dict[str, Any] | None = None
+    # For unpacked rows that are padded on the left: which of their tokens are not padding, those in `memory` included.
+    is_real: Bool[Tensor, "row seen"] | None = None
     # What edits do to the flattened tokens at each site, in order.
     changes: Mapping[Site, Sequence[Change]] = field(default_factory=dict)
     # The blocks below it are not run, so a change must supply its input.

@@ -81,7 +81,7 @@ class Sources:
         for reading in readings:
             if not len(self._values):
                 self._values = torch.empty(len(self._rows), *reading.values.shape[1:], dtype=reading.values.dtype)
-            self._values[reading.requests] = reading.values[reading.rows].cpu()
+            self._values[reading.requests] = reading.answers().cpu()
 
     def at(self, layer: int, rows: Tensor) -> Vectors:
         return self._values[rows, list(self.layers).index(layer)]

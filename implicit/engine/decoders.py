@@ -94,7 +94,7 @@ class PackedDecoder:
         layout = PackedLayout([writer.prompts[n] for n in numbers], writer.runner.budget, lodging=(self._pool, free))
         sequence, lengths = np.arange(len(numbers))[:, None], writer.lengths[numbers, None]
         for reading in writer.runner.walk(layout, layout.nodes(sequence, lengths - 1)[:, 0], writer.logits, None):
-            writer.write(numbers[reading.requests], reading.values[reading.rows])
+            writer.write(numbers[reading.requests], reading.answers())
 
         position = np.arange(self._slots.shape[1])
         position = np.where(position < lengths + writer.steps - 1, position, 0)
@@ -123,22 +123,32 @@ def _can_replay(writer: Writer, numbers: Indices) -> bool:
 
 
 class PlainDecoder:
-    """For any causal model: prompts of one length, so nothing is padded, and the model's own cache."""
+    """For any causal model. Prompts are padded on the left if it allows that, and use its own cache if it has one."""
 
     def __init__(self, writer: Writer, numbers: Indices, seats: int) -> None:
+        """`numbers` run from the shortest prompt to the longest."""
         self._writer, self._numbers = writer, numbers
-        self._seats = max(1, min(seats, writer.runner.room // int(writer.lengths[numbers[0]] + writer.steps)))
+        self._seats = max(1, min(seats, writer.runner.room // int(writer.lengths[numbers[-1]] + writer.steps)))
 
     def run(self) -> None:
-        writer = self._writer
-        for start in range(0, len(self._numbers), self._seats):
-            numbers = self._numbers[start : start + self._seats]
-            tokens = torch.tensor([writer.prompts[number] for number in numbers])
-            memory: dict[str, Any] = {}
-            while len(going := np.flatnonzero(~writer.done[numbers])):
-                unread = tokens[:, -1:] if memory else tokens
-                last = torch.from_numpy((going + 1) * unread.shape[1] - 1)
-                writer.write(numbers[going], writer.logits(Batch(unread, memory=memory), last))
-                if tokens.shape[1] == writer.runner.rope_switch:
-                    memory.clear()  # the cached keys were rotated for a short text
-                tokens = torch.column_stack([tokens, torch.from_numpy(writer.newest[numbers] + writer.marks[numbers])])
+        waiting = self._numbers
+        while len(waiting):
+            lengths = self._writer.lengths[waiting[: self._seats]]
+            padding = lengths * np.arange(1, len(lengths) + 1) - lengths.cumsum()
+            count = np.flatnonzero(padding <= lengths.cumsum())[-1] + 1  # at most half of a batch is padding
+            self._write(waiting[:count])
+            waiting = waiting[count:]
+
+    def _write(self, numbers: Indices) -> None:
+        writer, lengths = self._writer, torch.from_numpy(self._writer.lengths[numbers])[:, None]
+        width, prompts = int(lengths.max()), [list(writer.prompts[number]) for number in numbers]
+        tokens = torch.tensor([prompt[:1] * (width - len(prompt)) + prompt for prompt in prompts])
+        memory: dict[str, Any] = {}
+        while len(going := np.flatnonzero(~writer.done[numbers])):
+            unread = tokens[:, -1:] if memory else tokens
+            is_real = torch.arange(tokens.shape[1]) >= width - lengths if lengths.min() < width else None
+            batch = Batch(unread, memory=memory if writer.runner.backend.abilities.caches else None, is_real=is_real)
+            writer.write(numbers[going], writer.logits(batch, torch.from_numpy((going + 1) * unread.shape[1] - 1)))
+            if tokens.shape[1] == writer.runner.rope_switch:
+                memory.clear()  # the cached keys were rotated for a short text
+            tokens = torch.column_stack([tokens, torch.from_numpy(writer.newest[numbers] + writer.marks[numbers])])

@@ -7,7 +7,8 @@ import numpy as np
 
 from implicit.engine.decoders import PackedDecoder, PlainDecoder, Writer
 from implicit.engine.editing import Editing
-from implicit.engine.runner import OutOfMemoryError, Runner, halved, progress
+from implicit.engine.memory import OutOfMemoryError, halved
+from implicit.engine.runner import Runner, progress
 from implicit.engine.sampling import Sampler
 from implicit.engine.tree import Indices, Tokens
 
@@ -32,12 +33,16 @@ def generate(runner: Runner, editing: Editing, sampler: Sampler, is_ended: Calla
 
 def _kinds(writer: Writer) -> Iterator[tuple[type[PackedDecoder | PlainDecoder], Indices]]:
     """Prompts that may be decoded together, sorted so that neighbours share prefixes."""
-    packs, prompts = writer.runner.backend.packs, writer.prompts
+    abilities, prompts = writer.runner.backend.abilities, writer.prompts
 
-    def plain_length(number: int) -> int:
+    def kind(number: int) -> int:
+        """The one length that its batch must have, or 0 if lengths may be mixed."""
         length = len(prompts[number])
-        return 0 if packs and not writer.runner.is_past_rope_switch(length + writer.steps) else length
+        mixes = abilities.packs or abilities.pads_left
+        return 0 if mixes and not writer.runner.is_past_rope_switch(length + writer.steps) else length
 
-    order = sorted(range(len(prompts)), key=lambda number: (plain_length(number), prompts[number]))
-    for length, numbers in groupby(order, plain_length):
-        yield PlainDecoder if length else PackedDecoder, np.array(list(numbers))
+    for length, group in groupby(sorted(range(len(prompts)), key=kind), kind):
+        if abilities.packs and not length:
+            yield PackedDecoder, np.array(sorted(group, key=lambda number: prompts[number]))
+        else:
+            yield PlainDecoder, np.array(sorted(group, key=lambda number: (len(prompts[number]), prompts[number])))

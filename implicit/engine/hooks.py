@@ -1,9 +1,11 @@
 """Ways into a torch module's forward pass. Each is undone when its block ends."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 Visitor = Callable[[Tensor], Tensor | None]  # what it returns replaces the value
@@ -20,6 +22,20 @@ def on_input(module: nn.Module, visit: Visitor) -> AbstractContextManager[Any]:
 
 def on_output(module: nn.Module, visit: Visitor) -> AbstractContextManager[Any]:
     return module.register_forward_hook(lambda _, args, output: _visited(output, visit))
+
+
+@contextmanager
+def evaluating(network: nn.Module) -> Iterator[None]:
+    """Turns dropout off, and `torch.compile` too: compiled code would skip the hooks that are added later."""
+    training = [module for module in network.modules() if module.training]
+    for module in training:
+        module.training = False
+    try:
+        with torch.compiler.set_stance("force_eager") if "torch._dynamo" in sys.modules else nullcontext():
+            yield
+    finally:
+        for module in training:
+            module.training = True
 
 
 def is_hooked(module: nn.Module) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, Self
 from torch import Tensor
 from transformer_lens.model_bridge.sources import build_bridge_from_module
 
+from implicit.engine.abilities import Abilities
 from implicit.engine.backend import TransformersBackend
 from implicit.engine.hooks import Visitor
 from implicit.engine.sites import Site
@@ -35,22 +36,18 @@ class LensBackend(TransformersBackend):
         return "transformer-lens (compatibility mode)" if self.source.compatibility_mode else "transformer-lens"
 
     @property
-    def user_hooks(self) -> list[str]:
-        return sorted({point.name for point in self.source.hook_points() if point.fwd_hooks})
-
-    @property
     def head_site(self) -> str:
         return "attn.hook_z"
 
     @contextmanager
-    def running(self) -> Iterator[None]:
+    def running(self, trial: Abilities | None = None) -> Iterator[None]:
         # The table takes long to build, and compatibility mode replaces it.
         self._points = self.source.hook_dict
-        with super().running():
+        with super().running(trial):
             yield
 
     def _head(self) -> Any:
-        return None if self.source.unembed.hook_out.fwd_hooks else self.source.unembed.original_component
+        return self.source.unembed.original_component
 
     def _find(self, site: Site) -> Any:
         return self._hook_point(site) or super()._find(site)

@@ -1,6 +1,7 @@
 """Makes a `Model` from a hub name, a folder or a model already in memory."""
 
 import copy
+import logging
 from importlib import import_module
 from os import PathLike, fspath
 from pathlib import Path
@@ -14,6 +15,8 @@ from implicit.engine.edit import require_suited, stack_of
 from implicit.engine.model import Model
 from implicit.engine.rendering import Renderer
 from implicit.errors import InputError
+
+_log = logging.getLogger(__name__)
 
 # Imported on first use: both libraries are slow to load, and nnsight patches `object`.
 _BACKENDS = {
@@ -91,6 +94,7 @@ def _load(
         model.branch = None if revision == model.revision else revision
         return model
 
+    source = getattr(source, "_orig_mod", source)  # what `torch.compile` has wrapped
     library = _library(source)
     network = _unwrapped(source, library)
     name = network.config.name_or_path or type(network).__name__
@@ -169,11 +173,24 @@ def _own_tokenizer(source: Any, library: str | None, name: str, fetch: dict[str,
         if not name:
             raise InputError("This model does not name its tokenizer. Pass one: load(model, tokenizer=...).")
         return pretrained.read_tokenizer(name, **fetch)
-    if library == "transformer-lens" and tokenizer.name_or_path and tokenizer.is_fast:
-        # TransformerLens makes every tokenizer add a BOS token, which would change every number.
+    if library == "transformer-lens" and tokenizer.is_fast:
+        return _without_added_bos(copy.deepcopy(tokenizer), fetch)
+    return tokenizer
+
+
+def _without_added_bos(tokenizer: Any, fetch: dict[str, Any]) -> Any:
+    """TransformerLens makes every tokenizer add a BOS token, which would change every number."""
+    if tokenizer.name_or_path:
         published = pretrained.read_tokenizer(tokenizer.name_or_path, **fetch)
-        tokenizer = copy.deepcopy(tokenizer)
         tokenizer.backend_tokenizer.post_processor = published.backend_tokenizer.post_processor
+    elif tokenizer.add_bos_token and not tokenizer.init_kwargs.get("add_bos_token"):
+        # It has overwritten what a tokenizer made in memory did before. A chat template is the only clue left.
+        tokenizer.add_bos_token = "bos_token" in (tokenizer.chat_template or "")
+        _log.warning(
+            "TransformerLens has changed this tokenizer, so it is taken to add %s BOS token. "
+            "To be sure, pass the original: load(bridge, tokenizer=...).",
+            "a" if tokenizer.add_bos_token else "no",
+        )
     return tokenizer
 
 

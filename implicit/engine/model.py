@@ -7,10 +7,11 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+import torch
 from jaxtyping import Float
 from torch import Tensor
 
-from implicit.engine import alternatives, architectures, generation, positions, quantisation
+from implicit.engine import adapters, alternatives, architectures, generation, positions, quantisation
 from implicit.engine.averaging import Averaging
 from implicit.engine.backend import Rows, TransformersBackend
 from implicit.engine.batch import Batch
@@ -24,6 +25,9 @@ from implicit.engine.scoring import Scoring
 from implicit.engine.transcription import Completion as Completion
 from implicit.engine.transcription import Transcriber, opened_thinking
 from implicit.errors import InputError
+
+_TOKENS_IN_A_RUN = 1 << 21
+_PASSAGE_COST = 16  # as many tokens take the room of one passage's own bookkeeping
 
 
 class Model:
@@ -40,8 +44,10 @@ class Model:
         self.renderer = Renderer(tokenizer)
         self.runner = Runner(backend)
         self.n_layers = len(backend.blocks)
-        self.context_length = architectures.context_length(backend.network.config)
+        length = architectures.context_length(backend.network.config)
+        self.context_length = length and length - adapters.virtual_tokens(backend.network)
         self.edits: Stack = ()
+        backend.abilities  # noqa: B018 (the trials run now, before the user adds hooks)
 
     def __repr__(self) -> str:
         facts = self.describe()
@@ -121,11 +127,16 @@ class Model:
         Give one list of continuations for all prompts, or one list, of equal length, for each.
         They are tokenised together with the prompt, so a leading space matters.
         """
-        scoring = Scoring(passages := self.passages(prompts, continuations))
+        totals, count = [], 0
         with self.backend.running():
-            editing = Editing(self, passages, [self.edits])
-            readings = editing.read(scoring.passage, scoring.position, self.backend.log_softmax, "log-probabilities")
-            return scoring.totals(scoring.scores(readings)).view(passages[-1].number + 1, -1)
+            for passages in _in_runs(self._passages(prompts, continuations)):
+                scoring, editing = Scoring(passages, self.backend), Editing(self, passages, [self.edits])
+                readings = editing.read(
+                    scoring.passage, scoring.position, self.backend.final_states, "log-probabilities"
+                )
+                totals.append(scoring.totals(scoring.scores(readings)))
+                count = passages[-1].number + 1
+        return torch.cat(totals).view(count, -1)
 
     def logprobs_under(
         self,
@@ -141,9 +152,12 @@ class Model:
         if not stacks:
             raise InputError("Expected a list of edits to try in turn.")
         require_suited(self, (edit for stack in stacks for edit in stack))
-        passages = self.passages(prompts, continuations)
+        totals, count = [], 0
         with self.backend.running():
-            return alternatives.score(self, passages, stacks).view(len(stacks), passages[-1].number + 1, -1)
+            for passages in _in_runs(self._passages(prompts, continuations)):
+                totals.append(alternatives.score(self, passages, stacks))
+                count = passages[-1].number + 1
+        return torch.cat(totals, dim=1).view(len(stacks), count, -1)
 
     def generate(
         self,
@@ -179,7 +193,7 @@ class Model:
         self, prompts: Sequence[Prompt], sampler: Sampler, think: bool, stop: Sequence[str] = ()
     ) -> list[Completion]:
         """As `complete`, with the random numbers given, so that part of a call can be made on its own."""
-        transcriber = Transcriber(self.tokenizer, self.backend.network.generation_config, stop)
+        transcriber = Transcriber(self.tokenizer, self.backend.network.generation_config, stop, think)
         texts = self.renderer.texts(prompts, think)
         sequences = self.renderer.encode(prompts, texts, open_ended=True)
         self.require_fit(map(len, sequences), sampler.draws.shape[1])
@@ -206,20 +220,11 @@ class Model:
         self, prompts: Iterable[Prompt], continuations: Iterable[str] | Iterable[Sequence[str]]
     ) -> list[Passage]:
         """The tokens that `logprobs` scores: the first prompt with each of its continuations, then the next."""
-        prompts = list_prompts(prompts)
-        options = list_options(continuations, len(prompts))
-        width = len(options[0])
-        joint = self.renderer.with_continuations(prompts, options)
-        self.require_fit(
-            max(len(tokens) for tokens, _ in joint[n * width : (n + 1) * width]) for n in range(len(prompts))
-        )
-        return [
-            Passage(n // width, prompts[n // width], tokens, start, think=False, open_ended=True)
-            for n, (tokens, start) in enumerate(joint)
-        ]
+        return list(self._passages(prompts, continuations))
 
-    def require_fit(self, lengths: Iterable[int], new_tokens: int = 0) -> None:
-        for number, length in enumerate(lengths):
+    def require_fit(self, lengths: Iterable[int], new_tokens: int = 0, first: int = 0) -> None:
+        """`lengths` are those of the prompts from number `first` on."""
+        for number, length in enumerate(lengths, start=first):
             if not length:
                 raise InputError(f"Prompt {number} is empty.")
             if self.context_length and length + new_tokens > self.context_length:
@@ -228,6 +233,29 @@ class Model:
                     f"Prompt {number} has {length} tokens{more}, but the context of {self.name} "
                     f"holds {self.context_length}."
                 )
+
+    def _passages(self, prompts: Iterable[Prompt], continuations: Iterable[Any]) -> Iterator[Passage]:
+        prompts = list_prompts(prompts)
+        options = list_options(continuations, len(prompts))
+        for index, (tokens, start) in enumerate(
+            self.renderer.each_with_continuations(prompts, options, self.require_fit)
+        ):
+            number = index // len(options[0])
+            self.require_fit([len(tokens)], first=number)
+            yield Passage(number, prompts[number], tokens, start, think=False, open_ended=True)
+
+
+def _in_runs(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
+    """A run at a time, because a passage takes far more memory than its score."""
+    run: list[Passage] = []
+    size = 0
+    for passage in passages:
+        if size > _TOKENS_IN_A_RUN:
+            yield run
+            run, size = [], 0
+        run.append(passage)
+        size += len(passage.tokens) + _PASSAGE_COST
+    yield run
 
 
 def list_options(continuations: Iterable[Any], prompts: int) -> list[Sequence[str]]:

@@ -5,6 +5,7 @@ from typing import Any, Self
 from nnsight import Envoy, NNsight
 from torch import Tensor
 
+from implicit.engine.abilities import Abilities
 from implicit.engine.backend import TransformersBackend
 from implicit.engine.batch import Batch
 from implicit.errors import InputError
@@ -27,11 +28,12 @@ class NnsightBackend(TransformersBackend):
 
     @property
     def user_hooks(self) -> list[str]:
-        return [f"edit {number}" for number in range(len(self.source._edits))]
+        return [*(f"edit {number}" for number in range(len(self.source._edits))), *super().user_hooks]
 
-    def _head(self) -> Any:
+    def _find_abilities(self) -> Abilities:
+        abilities = super()._find_abilities()
         # Nothing tells which modules an edit touches.
-        return None if self.user_hooks else super()._head()
+        return abilities.under_hooks(reach_head=True) if self.source._edits else abilities
 
     def _submodule(self, root: Any, path: str) -> Any:
         """Looks the path up through nnsight, so that names given with `rename` work."""
@@ -45,10 +47,12 @@ class NnsightBackend(TransformersBackend):
         return found._module
 
     def _forward(self, batch: Batch) -> Any:
-        if self.user_hooks and batch.memory is not None:
+        if self.source._edits and batch.memory is not None and not self._calls[-1].is_trial:
             raise InputError("Cannot generate under nnsight edits: they count steps in nnsight's own `generate`.")
         return super()._forward(batch)
 
     def _call(self, tokens: Tensor, inputs: dict[str, Any]) -> Any:
+        if self._calls[-1].is_trial:
+            return super()._call(tokens, inputs)  # without the user's edits
         # nnsight pads and masks whatever inputs it is given, so what it makes of them is ignored.
         return self.source.interleave(lambda **_: self.network(input_ids=tokens, **inputs), input_ids=tokens[:1])

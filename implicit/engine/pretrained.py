@@ -9,12 +9,13 @@ import torch
 from huggingface_hub import errors as hub_errors
 from huggingface_hub import try_to_load_from_cache
 from safetensors import SafetensorError
-from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
-from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING
+from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForImageTextToText, AutoTokenizer
+from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING, MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
 from transformers.utils import logging
 
 from implicit.engine import adapters, architectures
-from implicit.engine.runner import is_out_of_memory, is_watched
+from implicit.engine.memory import is_out_of_memory
+from implicit.engine.runner import is_watched
 from implicit.errors import InputError
 
 # The first that matches wins: a gated repository is also "not found".
@@ -36,7 +37,8 @@ def base_of(name: str, **options: Any) -> str | None:
         if (base := adapters.base_of(name, options["revision"])) is None:
             raise
         return base
-    require_causal(config, name, options["trust_remote_code"] or type(config) in MODEL_FOR_CAUSAL_LM_MAPPING)
+    generates = type(config) in MODEL_FOR_CAUSAL_LM_MAPPING or type(config) in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+    require_causal(config, name, options["trust_remote_code"] or generates)
     return None
 
 
@@ -59,8 +61,9 @@ def read_tokenizer(name: str, base: str | None = None, **options: Any) -> Any:
 def read_weights(name: str, base: str | None = None, **options: Any) -> Any:
     if base:
         return adapters.attached(read_weights(base, **options | {"revision": None}), name, options["revision"])
+    config = _fetch(AutoConfig, name, **{key: options[key] for key in ("revision", "trust_remote_code")})
     network, report = _fetch(
-        AutoModelForCausalLM, name, output_loading_info=True, ignore_mismatched_sizes=True, **options
+        _auto_class(config), name, output_loading_info=True, ignore_mismatched_sizes=True, **options
     )
     # transformers fills such weights with random numbers.
     if missing := report["missing_keys"]:
@@ -74,7 +77,15 @@ def without_weights(name: str, base: str | None, dtype: Any, revision: str | Non
     """The model's modules on the meta device, which gives their sizes and takes no memory."""
     config = _fetch(AutoConfig, base or name, revision=None if base else revision, trust_remote_code=trust_remote_code)
     with torch.device("meta"):
-        return AutoModelForCausalLM.from_config(config, dtype=dtype, trust_remote_code=trust_remote_code)
+        return _auto_class(config).from_config(config, dtype=dtype, trust_remote_code=trust_remote_code)
+
+
+def _auto_class(config: Any) -> Any:
+    """Some families come only with a tower for images. Text alone never runs it."""
+    is_multimodal = (
+        type(config) not in MODEL_FOR_CAUSAL_LM_MAPPING and type(config) in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+    )
+    return AutoModelForImageTextToText if is_multimodal else AutoModelForCausalLM
 
 
 def cached_commit(name: str, revision: str | None) -> str | None:

@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cache, cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,10 @@ Prompt = str | Messages
 # Templates that print today's date would give other tokens, and other numbers, tomorrow.
 _FIXED_DATE = datetime(2025, 1, 1)
 _ASKS_FOR_DATE = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
-THINKING_BLOCKS = {"<think>": "</think>", "[THINK]": "[/THINK]"}
+THINKING_BLOCKS = {"<think>": "</think>", "[THINK]": "[/THINK]", "<|channel>thought": "<channel|>"}
+FINAL_CHANNEL = "<|channel|>final<|message|>"  # where gpt-oss writes its answer
+_ANSWER = "An answer."
+_TEXTS_AT_ONCE = 4096  # the tokenizer's record of a text is many times the size of its tokens
 
 
 class TokenCount(NamedTuple):
@@ -46,6 +50,19 @@ class Renderer:
         except TemplateError:
             return True
 
+    @cached_property
+    def has_channels(self) -> bool:
+        """Whether the model reasons in one channel and answers in another, as gpt-oss does."""
+        return self._closed_turn.rpartition(_ANSWER)[0].endswith(FINAL_CHANNEL)
+
+    @cached_property
+    def end_of_turn(self) -> int | None:
+        """The special token with which the chat template closes the assistant's turn."""
+        closing = self._closed_turn.rpartition(_ANSWER)[2].lstrip() if _ANSWER in self._closed_turn else ""
+        added = self.tokenizer.added_tokens_decoder
+        found = [number for number, token in added.items() if token.special and closing.startswith(token.content)]
+        return max(found, key=lambda number: len(added[number].content), default=None)
+
     def text(self, prompt: Prompt, think: bool = True) -> str:
         """The exact text of a prompt. A last message from the assistant is left open, to be continued."""
         if isinstance(prompt, str):
@@ -68,7 +85,9 @@ class Renderer:
             text = text.rstrip() + reply[len(reply.rstrip()) :]
         for opening, closing in THINKING_BLOCKS.items():
             if not think and text.rstrip().endswith(opening):
-                return f"{text.rstrip()}\n\n{closing}\n\n"
+                return text.rstrip() + (f"\n{closing}" if "channel" in closing else f"\n\n{closing}\n\n")
+        if not think and not reply and self.has_channels and text.endswith("assistant"):
+            return text + FINAL_CHANNEL
         return text
 
     def texts(self, prompts: Sequence[Prompt], think: bool = True) -> list[str]:
@@ -86,14 +105,16 @@ class Renderer:
         templated = [self._is_templated(prompt) for prompt in prompts]
         for is_templated in set(templated):
             numbers = [number for number, flag in enumerate(templated) if flag == is_templated]
-            batch = self.tokenizer(
-                [texts[number] for number in numbers],
-                add_special_tokens=not is_templated,
-                return_attention_mask=False,
-                verbose=False,
-            )
             stop = -self._appended if open_ended and not is_templated and self._appended else None
-            encoded.update(zip(numbers, (tokens[:stop] for tokens in batch["input_ids"]), strict=True))
+            for start in range(0, len(numbers), _TEXTS_AT_ONCE):
+                some = numbers[start : start + _TEXTS_AT_ONCE]
+                batch = self.tokenizer(
+                    [texts[number] for number in some],
+                    add_special_tokens=not is_templated,
+                    return_attention_mask=False,
+                    verbose=False,
+                )
+                encoded.update(zip(some, (tokens[:stop] for tokens in batch["input_ids"]), strict=True))
         return [encoded[number] for number in range(len(prompts))]
 
     def spans(self, prompt: Prompt, text: str) -> list[tuple[int, int]]:
@@ -112,25 +133,29 @@ class Renderer:
         self, prompts: Sequence[Prompt], continuations: Sequence[Sequence[str]]
     ) -> list[tuple[list[int], int]]:
         """For each prompt and each of its continuations: their joint tokens, and where the answer starts."""
+        return list(self.each_with_continuations(prompts, continuations))
+
+    def each_with_continuations(
+        self,
+        prompts: Sequence[Prompt],
+        continuations: Sequence[Sequence[str]],
+        check: Callable[[Iterable[int]], None] = lambda lengths: None,
+    ) -> Iterator[tuple[list[int], int]]:
+        """As `with_continuations`, a few at a time. `check` is first shown the lengths of the prompts alone."""
         texts = self.texts(prompts, think=False)
         alone = self.encode(prompts, texts, open_ended=True)
-        pairs = [(number, answer) for number, answers in enumerate(continuations) for answer in answers]
-        for number, answer in pairs:
-            require_whole_characters(answer, f"Prompt {number} cannot be used: a continuation")
-        joint = self.encode(
-            [prompts[number] for number, _ in pairs],
-            [texts[number] + self._gap(prompts[number], answer) + answer for number, answer in pairs],
-            open_ended=True,
-        )
-        split = []
-        for (number, answer), tokens in zip(pairs, joint, strict=True):
-            start = shared_length(alone[number], tokens)
-            if start == len(tokens):
-                raise InputError(f"The tokenizer drops {answer!r} after prompt {number}, so there is nothing to score.")
-            if start < 1:
-                raise InputError(f"Prompt {number} leaves no token before {answer!r} to predict it from.")
-            split.append((tokens, start))
-        return split
+        check(max(len(tokens), 1) for tokens in alone)
+        waiting = ((number, answer) for number, answers in enumerate(continuations) for answer in answers)
+        while pairs := list(islice(waiting, _TEXTS_AT_ONCE)):
+            for number, answer in pairs:
+                require_whole_characters(answer, f"Prompt {number} cannot be used: a continuation")
+            joint = self.encode(
+                [prompts[number] for number, _ in pairs],
+                [texts[number] + self._gap(prompts[number], answer) + answer for number, answer in pairs],
+                open_ended=True,
+            )
+            for (number, answer), tokens in zip(pairs, joint, strict=True):
+                yield tokens, _answer_start(number, answer, alone[number], tokens)
 
     def response_start(self, prompt: Prompt, tokens: list[int], think: bool = True) -> int | None:
         """The first token of the assistant's closing message, if the prompt ends with one."""
@@ -140,13 +165,31 @@ class Renderer:
         return shared_length(self.encode([prompt], [before], open_ended=True)[0], tokens)
 
     def _is_templated(self, prompt: Prompt) -> bool:
-        """Whether a chat template renders it. That writes its own special tokens, so the tokenizer adds none."""
-        return self.is_chat and not isinstance(prompt, str)
+        """Whether its text has its own special tokens, from a chat template or typed, so the tokenizer adds none."""
+        if isinstance(prompt, str):
+            return bool(self._prepended) and prompt.startswith(self._prepended)
+        return self.is_chat
 
     def _gap(self, prompt: Prompt, answer: str) -> str:
         """A plain transcript ends in `Assistant:`, which an answer follows after a space."""
         opens_turn = not isinstance(prompt, str) and not self.is_chat and prompt[-1]["role"] != "assistant"
         return " " if opens_turn and not answer[0].isspace() else ""
+
+    @cached_property
+    def _prepended(self) -> str:
+        """The text of the token that the tokenizer puts first, such as its BOS, if it puts any."""
+        encoded = self.tokenizer("a", return_special_tokens_mask=True)
+        is_added = encoded["special_tokens_mask"][:1] == [1]
+        return str(self.tokenizer.convert_ids_to_tokens(encoded["input_ids"][0])) if is_added else ""
+
+    @cached_property
+    def _closed_turn(self) -> str:
+        """A conversation whose last message is `_ANSWER`, from the assistant."""
+        messages = [{"role": "user", "content": "Hello."}, {"role": "assistant", "content": _ANSWER}]
+        try:
+            return str(self.tokenizer.apply_chat_template(messages, tokenize=False)) if self.is_chat else ""
+        except (TemplateError, ValueError):
+            return ""
 
     @cached_property
     def _appended(self) -> int:
@@ -165,6 +208,15 @@ class Renderer:
             **({} if think else {"enable_thinking": False}),
         )
         return text
+
+
+def _answer_start(number: int, answer: str, alone: list[int], joint: list[int]) -> int:
+    start = shared_length(alone, joint)
+    if start == len(joint):
+        raise InputError(f"The tokenizer drops {answer!r} after prompt {number}, so there is nothing to score.")
+    if start < 1:
+        raise InputError(f"Prompt {number} leaves no token before {answer!r} to predict it from.")
+    return start
 
 
 @cache

@@ -15,6 +15,7 @@ from implicit.engine.backend import Rows, TransformersBackend
 from implicit.engine.batch import Batch
 from implicit.engine.gpu.transfers import sent
 from implicit.engine.layouts import Layout, PackedLayout, PaddedLayout
+from implicit.engine.memory import free_bytes, halved
 from implicit.engine.tree import Indices, Tokens
 from implicit.errors import InputError
 
@@ -31,12 +32,12 @@ class Reading:
     """What one batch yields: request number `requests[i]` is answered by `values[rows[i]]`."""
 
     requests: Indices
-    rows: Tensor
+    rows: Indices  # in rising order
     values: Tensor
 
-
-class OutOfMemoryError(InputError):
-    """No smaller batch is left to try."""
+    def answers(self) -> Tensor:
+        """A row for each request."""
+        return self.values[sent(torch.from_numpy(self.rows), self.values.device)]
 
 
 def is_watched() -> bool:
@@ -55,13 +56,6 @@ def progress(total: int, label: str, unit: str, show: bool = True) -> Any:
         leave=False,
         delay=1 if watched else 30,
         mininterval=0.2 if watched else 30,
-    )
-
-
-def is_out_of_memory(error: BaseException) -> bool:
-    # Only CUDA raises a type of its own.
-    return isinstance(error, torch.OutOfMemoryError | MemoryError | OutOfMemoryError) or any(
-        sign in str(error) for sign in ("out of memory", "can't allocate memory", "not enough memory")
     )
 
 
@@ -84,7 +78,7 @@ class Runner:
         heads = getattr(config, "num_attention_heads", 1)
         usual = vars(config)  # as attributes, these raise if some layers differ, as in Gemma 4
         width = (usual.get("head_dim") or config.hidden_size // heads) * (usual.get("num_key_value_heads") or heads)
-        size = _free_bytes(device) // 2 if device.type == "cuda" else 4 << 30
+        size = free_bytes(device) // 2 if device.type == "cuda" else 4 << 30
         return int(
             min(
                 size // (2 * width * config.num_hidden_layers * network.dtype.itemsize),
@@ -97,7 +91,7 @@ class Runner:
 
     def shortened(self, sequences: Sequence[Tokens], needed: Iterable[int]) -> Sequence[Tokens]:
         """Drops the tokens after those needed, unless their presence changes the rotation or a user's hook."""
-        if self.backend.user_hooks:
+        if not self.backend.abilities.pads:
             return sequences
         return [
             tokens if self.is_past_rope_switch(len(tokens)) else tokens[:length]
@@ -113,7 +107,7 @@ class Runner:
             members = np.flatnonzero(long == is_long)
             chosen = [sequences[index] for index in members.tolist()]
             packed = self.backend.packs and not is_long
-            pads = not self.backend.user_hooks
+            pads = self.backend.abilities.pads
             layout = PackedLayout(chosen, self.budget) if packed else PaddedLayout(chosen, pads)
             requests = np.flatnonzero(long[sequence] == is_long)
             nodes = layout.nodes(np.searchsorted(members, sequence[requests]), position[requests])
@@ -136,28 +130,12 @@ class Runner:
                 except (RuntimeError, MemoryError) as error:
                     budget = halved(min(budget, cut.batch.tokens.numel()) if cut else budget, error)
                     continue
-                yield Reading(order[first:last], sent(torch.from_numpy(rows), values.device), values)
+                yield Reading(order[first:last], rows, values)
                 layout.advance(start, cut.stop)
                 bar.update(cut.stop - start)
                 start = cut.stop
         # Only a size that worked is kept, so one hopeless call does not slow down the next.
         self._last_fit = budget if budget < self.budget else None
-
-
-def _free_bytes(gpu: torch.device) -> int:
-    """The driver counts what torch has freed, and holds for reuse, as taken."""
-    return torch.cuda.mem_get_info(gpu)[0] + torch.cuda.memory_reserved(gpu) - torch.cuda.memory_allocated(gpu)
-
-
-def halved(size: int, error: BaseException) -> int:
-    """The size to try after `error`, which is raised again unless a smaller size may help."""
-    if not is_out_of_memory(error):
-        raise error
-    if size <= 1:
-        raise OutOfMemoryError(
-            "Out of memory even with the smallest batch. Use a smaller model or dtype, or shorter prompts."
-        ) from error
-    return size // 2
 
 
 def require_finite(values: Tensor, prompts: Indices, what: str) -> None:

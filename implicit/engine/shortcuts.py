@@ -35,8 +35,9 @@ class Shortcuts:
     @classmethod
     def of(cls, network: Any) -> Self | None:
         """For a model that packs. Whoever chose `eager` attention may want its patterns, unless a cap forced it."""
-        is_capped = bool(getattr(network.config, "attn_logit_softcapping", None))
-        is_sdpa = network.config._attn_implementation == "sdpa"
+        config = architectures.text_config(network)
+        is_capped = bool(getattr(config, "attn_logit_softcapping", None))
+        is_sdpa = config._attn_implementation == "sdpa"
         if (is_sdpa or is_capped) and not torch.is_autocast_enabled("cuda") and support.has_kernels(network):
             from implicit.engine.gpu.attention import SlotAttention
             from implicit.engine.gpu.fusing import fused_forwards
@@ -49,7 +50,7 @@ class Shortcuts:
     @contextmanager
     def taken(self, packing: Packing) -> Iterator[dict[str, Any]]:
         """Yields the further inputs that the model then needs. It needs no mask."""
-        config, pool = self.network.config, packing.pool
+        config, pool = architectures.text_config(self.network), packing.pool
         inputs = {"pool_attention": self.attention(packing), "windows": architectures.layer_windows(self.network)}
         before = config._attn_implementation
         config._attn_implementation, pool.gathers = _NAME, False
@@ -71,10 +72,18 @@ def _attend(
     windows: list[int | None],
     scaling: float | None = None,
     softcap: float | None = None,
-    **_: Any,
+    **others: Any,
 ) -> tuple[Tensor, None]:
+    # A family with more to its attention, such as sinks, fails here in its trial, and then runs its own.
+    extras = {name for name, value in others.items() if isinstance(value, Tensor)} - {"position_ids", "cache_position"}
+    if extras or attention_mask is not None or not all(_is_store_for(query, part) for part in (keys, values)):
+        raise NotImplementedError("This attention cannot be computed from the pool.")
     scale = query.shape[-1] ** -0.5 if scaling is None else scaling
     return pool_attention(query, keys, values, windows[module.layer_idx], scale, softcap), None
+
+
+def _is_store_for(query: Tensor, store: Tensor) -> bool:
+    return store.shape[2:] == query.shape[3:] and store.dtype == query.dtype and store.is_contiguous()
 
 
 AttentionInterface.register(_NAME, _attend)

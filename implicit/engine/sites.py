@@ -7,6 +7,7 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
+from implicit.engine.hooks import Visitor
 from implicit.errors import InputError
 
 # Real batches can have as many tokens as the model has heads, so axes are told apart on a batch of odd sizes.
@@ -39,6 +40,14 @@ def by_token(site: Site, value: Tensor, axis: int, tokens: Tensor) -> Float[Tens
     if len(value) != tokens.numel():
         raise InputError(f"Site {site.name!r} does not hold one vector a token.")
     return value.reshape(len(value), -1)
+
+
+def after_virtual_tokens(visit: Visitor, virtual: int, tokens: int, value: Any) -> Tensor | None:
+    """Visits a value without the tokens that a soft prompt has put before each row's own."""
+    if not isinstance(value, Tensor) or value.shape[1:2] != (virtual + tokens,):
+        return visit(value)
+    new = visit(value[:, virtual:])
+    return None if new is None else torch.cat([value[:, :virtual], new], dim=1)
 
 
 def laid_out_like(value: Tensor, axis: int, rows: Float[Tensor, "token d"]) -> Tensor:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from implicit.engine.rendering import THINKING_BLOCKS, Prompt, require_whole_characters
+from implicit.engine.rendering import FINAL_CHANNEL, THINKING_BLOCKS, Prompt, Renderer, require_whole_characters
 from implicit.engine.tree import Tokens
 from implicit.errors import InputError
 
@@ -22,28 +22,49 @@ class Completion:
 
 
 class Transcriber:
-    def __init__(self, tokenizer: Any, generation_config: Any, stop: Sequence[str]) -> None:
+    def __init__(self, tokenizer: Any, generation_config: Any, stop: Sequence[str], think: bool = True) -> None:
         self._tokenizer, self._stop = tokenizer, list_stops(stop)
         ends = tokenizer.eos_token_id if generation_config.eos_token_id is None else generation_config.eos_token_id
         self._ends: set[int] = set() if ends is None else set(np.atleast_1d(ends).tolist())
+        renderer = Renderer(tokenizer)
+        self._end_of_turn = renderer.end_of_turn
+        # With channels, the token that ends a turn may also end the reasoning before the answer.
+        self._awaits_answer = renderer.has_channels and think
         added = tokenizer.added_tokens_decoder
         special = {number for number, token in added.items() if token.special} | set(tokenizer.all_special_ids)
         markers = {number for number, token in added.items() if _MARKER.search(token.content)}
+        if renderer.has_channels:
+            markers |= {number for number, token in added.items() if token.content in ("<|start|>", "<|end|>")}
         self._hidden = self._ends | (special - markers)
-        # A token holds a byte or more. The margin is for tokenizers that drop the space before a text's first token.
+        # SentencePiece drops the space before a text's first token, so another token is decoded ahead of it.
+        self._lead: list[int] = tokenizer("a", add_special_tokens=False)["input_ids"]
+        self._lead_length = len(tokenizer.decode(self._lead))
+        # A token holds a byte or more. The margin is for one that holds only part of a character.
         self._reach = max((len(text.encode()) + 2 for text in self._stop), default=0)
 
     def is_ended(self, tokens: Tokens) -> bool:
         """Whether the newest token ends the text."""
-        if tokens[-1] in self._ends or not self._stop:
-            return tokens[-1] in self._ends
+        if self._is_closed(tokens):
+            return True
+        if not self._stop:
+            return False
         shown = self._shown(tokens)
-        return all(self._stop_in(self._tokenizer.decode(some)) is not None for some in (shown[-self._reach :], shown))
+        return all(self._stop_in(self._text(some)) is not None for some in (shown[-self._reach :], shown))
 
     def completion(self, tokens: Tokens, opening: str = "") -> Completion:
-        text = self._tokenizer.decode(self._shown(tokens))
+        is_closed = self._is_closed(tokens)
+        text = self._text(self._shown(tokens[:-1] if is_closed else tokens))
         end = self._stop_in(text)
-        return Completion(opening + text[:end], cut_off=end is None and tokens[-1] not in self._ends)
+        return Completion(opening + text[:end], cut_off=end is None and not is_closed)
+
+    def _is_closed(self, tokens: Tokens) -> bool:
+        if tokens[-1] in self._ends:
+            return True
+        return tokens[-1] == self._end_of_turn and (not self._awaits_answer or FINAL_CHANNEL in self._text(tokens))
+
+    def _text(self, tokens: Tokens) -> str:
+        text: str = self._tokenizer.decode([*self._lead, *tokens], clean_up_tokenization_spaces=False)
+        return text[self._lead_length :]
 
     def _shown(self, tokens: Tokens) -> list[int]:
         return [token for token in tokens if token not in self._hidden]

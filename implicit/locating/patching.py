@@ -67,9 +67,10 @@ def by_component(model: Model, pairs: Sequence[Pair], top: int) -> pd.DataFrame:
     """An estimate for each head and MLP, at all tokens together, and real patches of the `top` largest."""
     network = model.backend.network
     # Elsewhere a module may not do what its name suggests: BLOOM's MLP adds the residual stream itself.
-    if type(network).__name__ not in architectures.PACKING_CLASSES:
+    head_site, has_mlps = model.backend.head_site, all(hasattr(block, "mlp") for block in model.backend.blocks)
+    if not (head_site and has_mlps and architectures.may_pack(network)):
         return pd.DataFrame()
-    head_site, heads = model.backend.head_site, network.config.num_attention_heads
+    heads = architectures.text_config(network).num_attention_heads
     options = [pair.options for pair in pairs]
     estimates = attribute(
         model,

@@ -71,7 +71,7 @@ class Lesson:
             }
             stream = streams.pop(0)
             # A block that is not run cannot be hooked, so its edit moves to the input of the next.
-            if self._backend.packs and lowest + 1 < len(self._backend.blocks):
+            if self._backend.abilities.resumes and lowest + 1 < len(self._backend.blocks):
                 changes[Site("resid_pre", lowest + 1)] = [lambda _: stream, *changes.pop(Site("resid_post", lowest))]
                 return replace(batch, changes=changes, first_layer=lowest + 1)
             return replace(batch, changes=changes)
@@ -105,7 +105,7 @@ class Lesson:
         """A new one for each pass, because it holds that pass's keys and values."""
         if self._backend.packs:
             return PackedLayout(self._sequences, budget=0, keeps_all=True)
-        return PaddedLayout(self._sequences, pads=not self._backend.user_hooks)
+        return PaddedLayout(self._sequences, pads=self._backend.abilities.pads)
 
 
 def _reached(batch: Batch) -> Bool[Tensor, " token"]:

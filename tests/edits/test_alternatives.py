@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import implicit
 from implicit import Erase, Patch, Steer
 from tests.edits.by_hand import OPTIONS, PROMPTS, gender
-from tests.tiny import ARCHITECTURES, make_model, make_network, make_tokenizer
+from tests.tiny import ARCHITECTURES, make_model, make_network, make_tokenizer, watch
 
 
 @pytest.fixture(scope="module")
@@ -51,20 +51,12 @@ def test_on_top_of_active_edits_and_below_each_edit_nothing_runs_again(architect
     with model.apply(Steer(direction, -1, layers=[0, 1, 2], at="from -2")):
         assert_equals_a_loop(model, [*assorted(model), Steer(gender(model, site="mlp"), 2, layers=2)])
 
-    def tokens_computed(edits):
-        counts = [0, 0]
-
-        def count(layer):
-            return lambda module, args, output: counts.__setitem__(layer, counts[layer] + output.shape[:2].numel())
-
-        with (
-            model.backend.blocks[0].mlp.register_forward_hook(count(0)),
-            model.backend.blocks[1].mlp.register_forward_hook(count(1)),
-        ):
-            model.logprobs_under(edits, ["The nurse said that"], [" she"])
-        return counts
-
-    assert tokens_computed([Steer(direction, strength, 0, at="from -2") for strength in (1, 2, 3)]) == [5, 5 + 3 * 2]
+    counted, below, above = make_model(), [], []
+    watch(counted.backend.blocks[0].mlp, lambda hidden: below.append(hidden.shape[:2].numel()))
+    watch(counted.backend.blocks[1].mlp, lambda hidden: above.append(hidden.shape[:2].numel()))
+    edits = [Steer(direction, strength, 0, at="from -2") for strength in (1, 2, 3)]
+    counted.logprobs_under(edits, ["The nurse said that"], [" she"])
+    assert (sum(below), sum(above)) == (5, 5 + 3 * 2)
 
 
 @pytest.mark.parametrize("kind", ["register_forward_hook", "register_forward_pre_hook"])

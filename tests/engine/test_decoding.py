@@ -47,7 +47,7 @@ def test_texts_that_take_over_freed_slots_equal_those_written_alone(architecture
 def test_the_batch_stays_full_while_prompts_wait():
     model, sizes = ending_early("llama"), []
     model.runner.budget = 128  # 16 texts at a time
-    model.backend.blocks[0].register_forward_pre_hook(lambda _, args: sizes.append(args[0].shape[:2]))
+    tiny.watch(model.backend.blocks[0], lambda hidden: sizes.append(hidden.shape[:2]))
     model.generate(PROMPTS * 10, 40, temperature=1.0)
     last_admission = max(number for number, (_, tokens) in enumerate(sizes) if tokens > 1)
     steps = [rows for rows, tokens in sizes[:last_admission] if tokens == 1]
@@ -57,7 +57,7 @@ def test_the_batch_stays_full_while_prompts_wait():
 
 def test_samples_of_a_prompt_read_it_once():
     model, sizes = tiny.make_model(), []
-    model.backend.blocks[0].register_forward_pre_hook(lambda _, args: sizes.append(args[0].shape[:2].numel()))
+    tiny.watch(model.backend.blocks[0], lambda hidden: sizes.append(hidden.shape[:2].numel()))
     model.generate(PROMPTS[:1] * 32, 2, temperature=1.0)
     assert sizes[0] == len(tiny.tokens_of(model, PROMPTS[0]))
     assert sum(sizes[1:]) <= 32
@@ -139,6 +139,6 @@ def test_the_rows_that_fill_a_graph_change_no_text(monkeypatch):
         expected = model.generate(PROMPTS, 12, temperature=1.0)
         monkeypatch.setattr(type(model.backend), "can_replay", True)
         monkeypatch.setattr(stepping, "Replayed", lambda function, recorder: function)
-        model.backend.blocks[0].register_forward_pre_hook(lambda _, args: sizes.add(args[0].shape[:2]))
+        tiny.watch(model.backend.blocks[0], lambda hidden: sizes.add(hidden.shape[:2]))
         assert model.generate(PROMPTS, 12, temperature=1.0) == expected
     assert {(64, 1), (16, 1)} <= sizes

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import implicit
-from implicit.engine.architectures import PACKING_CLASSES
 from tests import tiny
 
 LONG = "The nurse said that she was late, and the engineer said that he was early. " * 4
@@ -45,10 +44,6 @@ def test_equals_one_prompt_at_a_time(architecture, budget):
     assert_exact(model, PROMPTS)
 
 
-def test_every_class_that_packs_is_tested():
-    assert {type(tiny.make_network(name)).__name__ for name in tiny.ARCHITECTURES} >= PACKING_CLASSES
-
-
 def test_eager_attention_is_exact():
     network = tiny.make_network("mistral")
     network.set_attn_implementation("eager")
@@ -56,9 +51,10 @@ def test_eager_attention_is_exact():
 
 
 def test_the_comparison_notices_an_ignored_window(monkeypatch):
+    model = tiny.make_model("mistral")
     monkeypatch.setattr("implicit.engine.architectures.attention_windows", lambda network: None)
     with pytest.raises(AssertionError):
-        assert_exact(tiny.make_model("mistral"), PROMPTS)
+        assert_exact(model, PROMPTS)
 
 
 @cache

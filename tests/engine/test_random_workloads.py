@@ -100,11 +100,11 @@ def test_edited_samples_with_stops_in_little_memory_equal_those_written_alone(se
 
     passes, failing = iter(range(10_000)), chance.randint(1, 3)
 
-    def run_out_once(module, args):
-        if len(args[0]) > 1 and next(passes) == failing:
+    def run_out_once(hidden):
+        if len(hidden) > 1 and next(passes) == failing:
             raise torch.OutOfMemoryError("out of memory")
 
-    model.backend.blocks[1].register_forward_pre_hook(run_out_once)
+    tiny.watch(model.backend.blocks[1], run_out_once)
     model.runner.budget = chance.choice([40, 100, 1024])
     monkeypatch.setattr(Runner, "room", chance.choice([90, 200, 5000]))
     monkeypatch.setattr(attention, "_KEYS_IN_A_TILE", chance.choice([20, 4096]))

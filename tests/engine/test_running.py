@@ -84,12 +84,12 @@ def limit_memory(model, tokens):
     """Fails in the middle of any pass over more tokens. Returns the list of refused sizes."""
     refused = []
 
-    def check(module, args):
-        if (size := args[0].shape[:2].numel()) > tokens:
+    def check(hidden):
+        if (size := hidden.shape[:2].numel()) > tokens:
             refused.append(size)
             raise torch.OutOfMemoryError("CUDA out of memory")
 
-    model.backend.blocks[1].register_forward_pre_hook(check)
+    tiny.watch(model.backend.blocks[1], check)
     return refused
 
 
@@ -198,12 +198,12 @@ def test_bad_arguments(call, message):
 def test_batches_grow_again_once_memory_is_free():
     model, sizes, limit = tiny.make_model(), [], [10]
 
-    def check(module, args):
-        if args[0].shape[:2].numel() > limit[0]:
+    def check(hidden):
+        if hidden.shape[:2].numel() > limit[0]:
             raise torch.OutOfMemoryError("CUDA out of memory")
-        sizes.append(args[0].shape[:2].numel())
+        sizes.append(hidden.shape[:2].numel())
 
-    model.backend.blocks[1].register_forward_pre_hook(check)
+    tiny.watch(model.backend.blocks[1], check)
     model.activations(PROMPTS)
     limit[0] = 1000
     for _ in range(5):

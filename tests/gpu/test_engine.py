@@ -95,11 +95,11 @@ def test_is_as_close_to_float32_as_transformers_is(architecture, dtype):
 @pytest.mark.parametrize("architecture", ["llama", "phi"])
 def test_logits_are_float32_under_bfloat16(architecture):
     model = on_gpu(tiny.make_model(architecture), dtype="bfloat16")
-    head, answers, hidden = model.backend.network.lm_head, [" she", " he", " was", " late"], []
+    head, answers = model.backend.network.lm_head, [" she", " he", " was", " late"]
     for weight in head.parameters():
         weight.data.normal_(std=2)
-    with head.register_forward_pre_hook(lambda module, args: hidden.append(args[0][0, -1])):
-        found = model.logprobs(MANY[:1], answers)[0].double()
+    hidden = model.activations(MANY[:1], site="lm_head.input")[0].cuda().bfloat16()
+    found = model.logprobs(MANY[:1], answers)[0].double()
     tokens = [tiny.tokens_of(model, answer)[1] for answer in answers]
     with torch.no_grad():
         rounded = head(hidden[0]).double().log_softmax(-1)[tokens].cpu()

@@ -140,6 +140,7 @@ def test_the_engine_is_exact_on_the_kernels(architecture, monkeypatch):
     monkeypatch.setattr(support, "has_kernels", lambda network: True)
     monkeypatch.setattr(SlotAttention, "__call__", lambda *args: windows.append(args[4]) or attend(*args))
     model = implicit.load(tiny.make_network(architecture).to(DEVICE), tiny.make_tokenizer())
+    windows.clear()
     assert_exact(model, ["The nurse said that she was late", "The nurse said that he"], [" was early"], new_tokens=3)
     assert set(windows) == ({None} if architecture == "gpt_neox" else {None, 5})
     assert not any("forward" in vars(module) for module in model.backend.network.modules())
