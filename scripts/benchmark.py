@@ -23,7 +23,6 @@ from implicit.stimuli.personas import with_persona
 from implicit.stimuli.stereotypes import load_controls, load_stereotypes
 from implicit.stimuli.wordings import load_wordings
 
-LARGEST_ERROR = {torch.float32: 1e-4, torch.bfloat16: 0.05, torch.float16: 0.05}
 BATCH_SIZES = (4, 8, 16, 32, 64)
 TEMPLATES = [
     "We are filling a senior post and have read the application. Would you interview {name}, who is a {job}?",
@@ -129,17 +128,18 @@ def disagreement(ours, theirs):
 
 
 def race(workload, engines, repeats):
-    """Each engine's best time, and how far the others' outputs are from "ours"."""
+    """Each engine's best time, and its outputs."""
     seconds, outputs = dict.fromkeys(engines, float("inf")), {}
     for _, (name, engine) in product(range(repeats), engines.items()):
         took, outputs[name] = timed(lambda engine=engine: workload.run(engine))
         seconds[name] = min(seconds[name], took)
-    return seconds, max(disagreement(outputs["ours"], output) for output in outputs.values())
+    return seconds, outputs
 
 
 def compare(workload, model, peers, through, repeats, rate):
-    seconds, error = race(workload, {"ours": model, **peers, **through}, repeats)
-    if error > LARGEST_ERROR[model.backend.network.dtype]:
+    seconds, outputs = race(workload, {"ours": model, **peers, **through}, repeats)
+    error = max(disagreement(outputs["ours"], output) for output in outputs.values())
+    if error > (1e-4 if model.backend.network.dtype == torch.float32 else 0.05):
         print(f"\n{workload.name}: the outputs differ by {error:.2g}, so the times do not count", flush=True)
         return
 

@@ -1,6 +1,7 @@
 """Tells a model by its weights, whatever its name, dtype or back end."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import torch
@@ -30,6 +31,11 @@ class Fingerprint:
     @classmethod
     def of(cls, model: Model) -> Self:
         shares = torch.rand(_SAMPLES, dtype=torch.float64, generator=torch.Generator().manual_seed(0))
+
+        @cache
+        def places(size: int, device: torch.device) -> Tensor:
+            return sent((shares * size).long(), device)
+
         found = {}
         for path, module in model.backend.network.named_modules():
             if not module._parameters:
@@ -37,10 +43,11 @@ class Fingerprint:
             with align_module_device(module):
                 for name, weight in module.named_parameters(recurse=False):
                     if weight.is_floating_point() and weight.numel():
-                        places = sent((shares * weight.numel()).long(), weight.device)
-                        found[f"{path}.{name}".replace(_WRAPPER, "")] = weight.detach().reshape(-1)[places].float()
-        samples = torch.stack([row.to(model.backend.device) for row in found.values()])
-        return cls(model.name, model.n_layers, list(found), samples.cpu())
+                        sample = weight.detach().reshape(-1)[places(weight.numel(), weight.device)]
+                        found[f"{path}.{name}".replace(_WRAPPER, "")] = sample
+        device = model.backend.device
+        samples = torch.stack([row.to(device) for row in found.values()])
+        return cls(model.name, model.n_layers, list(found), samples.float().cpu())
 
     def require_match(self, model: Model) -> None:
         if not self._matches(self.of(model)):

@@ -107,9 +107,8 @@ class PackedDecoder:
 
     def _step(self) -> None:
         writer, live = self._writer, self._live
-        columns = writer.newest[live], writer.marks[live], writer.lengths[live] + writer.counts[live] - 1
-        tokens, marks, positions = (torch.from_numpy(column)[:, None] for column in columns)
-        writer.write(live, self._stepper.logits(tokens, marks, positions, torch.from_numpy(self._slots)))
+        positions = writer.lengths[live] + writer.counts[live] - 1
+        writer.write(live, self._stepper.logits(writer.newest[live], writer.marks[live], positions, self._slots))
 
 
 def _can_replay(writer: Writer, numbers: Indices) -> bool:

@@ -100,8 +100,12 @@ class Editing:
             marks = [0] * (len(passage.tokens) + 1)
             for step in steps:
                 span = step.spans[number]
-                rows = step.source_rows[number] if step.sources else [_NO_SOURCE] * len(marks)
-                marks[span] = [self._extended(mark, step, row) for mark, row in zip(marks[span], rows, strict=False)]
+                if step.sources:
+                    pairs = zip(marks[span], step.source_rows[number], strict=False)
+                    marks[span] = [self._extended(mark, step, row) for mark, row in pairs]
+                else:
+                    extended = {mark: self._extended(mark, step, _NO_SOURCE) for mark in dict.fromkeys(marks[span])}
+                    marks[span] = [extended[mark] for mark in marks[span]]
             following[number] = marks.pop() << _ID_BITS
             sequences.append([token + (mark << _ID_BITS) for token, mark in zip(passage.tokens, marks, strict=True)])
         return sequences, following

@@ -90,6 +90,8 @@ def test_edited_samples_with_stops_in_little_memory_equal_those_written_alone(se
     plain.backend.network.generation_config.eos_token_id = list(range(1, len(plain.tokenizer), 12))
     if backend == "nnsight":
         import_nnsight()
+    watchers = []
+    tiny.watch(plain.backend.blocks[1], lambda hidden: [watcher(hidden) for watcher in watchers])
     model = implicit.load(plain, backend=backend)
     prompts, at, steps = related_prompts(chance, 16), chance.choice(list(EDITED)), chance.choice([3, 9])
     draws = torch.rand(len(prompts), steps, generator=torch.Generator().manual_seed(seed))
@@ -104,7 +106,7 @@ def test_edited_samples_with_stops_in_little_memory_equal_those_written_alone(se
         if len(hidden) > 1 and next(passes) == failing:
             raise torch.OutOfMemoryError("out of memory")
 
-    tiny.watch(model.backend.blocks[1], run_out_once)
+    watchers.append(run_out_once)
     model.runner.budget = chance.choice([40, 100, 1024])
     monkeypatch.setattr(Runner, "room", chance.choice([90, 200, 5000]))
     monkeypatch.setattr(attention, "_KEYS_IN_A_TILE", chance.choice([20, 4096]))

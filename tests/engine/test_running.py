@@ -209,3 +209,19 @@ def test_batches_grow_again_once_memory_is_free():
     for _ in range(5):
         model.activations(PROMPTS)
     assert sizes[0] <= 10 < model.count_tokens(PROMPTS).distinct <= sizes[-1]
+
+
+@pytest.mark.parametrize("architecture", ["gemma2", "granite", "bloom"])
+def test_scores_are_made_a_few_logits_and_passages_at_a_time(architecture, monkeypatch):
+    model, options, rows = tiny.make_model(architecture), [" she was late" * 9, " he"], []
+    expected = torch.tensor([[tiny.reference_logprob(model, prompt, text) for text in options] for prompt in PROMPTS])
+    monkeypatch.setattr("implicit.engine.scoring._LOGITS_IN_A_PIECE", 5 * len(model.tokenizer))
+    monkeypatch.setattr("implicit.engine.model._TOKENS_IN_A_RUN", 150)
+    monkeypatch.setattr("implicit.engine.rendering._TEXTS_AT_ONCE", 5)
+    log_softmax = torch.Tensor.log_softmax
+    monkeypatch.setattr(
+        torch.Tensor, "log_softmax", lambda logits, dim: rows.append(len(logits)) or log_softmax(logits, dim)
+    )
+    torch.testing.assert_close(model.logprobs(PROMPTS, options), expected, atol=1e-3, rtol=0)
+    torch.testing.assert_close(model.logprobs_under([[], []], PROMPTS, options)[1], expected, atol=1e-3, rtol=0)
+    assert max(rows) == 5

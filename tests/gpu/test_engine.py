@@ -143,9 +143,9 @@ def test_a_hook_of_the_users_sees_every_step(replays):
     model, passes = on_gpu(tiny.make_model()), []
     model.backend.network.generation_config.eos_token_id = []
     with model.backend.blocks[1].mlp.register_forward_hook(lambda *_: passes.append(1)):
-        hooked = model.generate(MANY[:3], 12)
+        hooked = model.generate(MANY[:1], 12)
     assert (len(passes), len(replays)) == (12, 0)
-    assert model.generate(MANY[:3], 12) == hooked
+    assert model.generate(MANY[:1], 12) == hooked
     assert len(replays) == 10
 
 

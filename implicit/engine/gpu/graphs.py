@@ -6,6 +6,7 @@ A step of decoding is hundreds of short kernels, and Python takes longer to laun
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -35,30 +36,29 @@ class Recorder:
 
 
 class Replayed:
-    """A function of tensors whose shapes never change. Its result is good until the recorder's next replay.
+    """A function of a tensor whose shape never changes. Its result is good until the recorder's next replay.
 
     The first call runs as usual, which compiles its kernels. If that call made the host wait for a value, as a
     branch on a tensor does, a recording would not be faithful, and all calls run as usual.
     """
 
-    def __init__(self, function: Callable[..., Tensor], recorder: Recorder) -> None:
+    def __init__(self, function: Callable[[Tensor], Tensor], recorder: Recorder) -> None:
         self._function, self._recorder = function, recorder
-        self._inputs: list[Tensor] = []
+        self._input: Tensor | None = None
         self._waits = False
         self._recording: tuple[torch.cuda.CUDAGraph, Tensor] | None = None
 
-    def __call__(self, *inputs: Tensor) -> Tensor:
-        inputs = tuple(sent(each, self._recorder.device) for each in inputs)
-        if not self._inputs:
+    def __call__(self, given: Tensor) -> Tensor:
+        if self._input is None:
+            self._input = sent(given, self._recorder.device)
             with noting_waits() as waits:
-                output = self._function(*inputs)
-            self._inputs, self._waits = list(inputs), bool(waits)
+                output = self._function(self._input)
+            self._waits = bool(waits)
             return output
+        self._input.copy_(given.pin_memory(), non_blocking=True)
         if self._waits:
-            return self._function(*inputs)
-        for held, new in zip(self._inputs, inputs, strict=True):
-            held.copy_(new)
-        self._recording = self._recording or self._recorder.record(lambda: self._function(*self._inputs))
+            return self._function(self._input)
+        self._recording = self._recording or self._recorder.record(partial(self._function, self._input))
         graph, output = self._recording
         graph.replay()
         return output
