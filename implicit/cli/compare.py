@@ -35,14 +35,17 @@ def compare(
 ) -> None:
     """Set models, checkpoints, adapters or saved results against each other."""
     from implicit.comparing.plan import compare, sources_of
-    from implicit.report.saving import require_free
+    from implicit.jobs import save_finished
+    from implicit.report.saving import hold_for
 
-    require_free(out.expanduser(), "compare", {"sources": sources_of(models)}, partial=True)
     chosen = {"stereotypes": stereotype, "wordings": wordings, "controls": controls, "seed": seed}
     facts = {"names": name, "sizes": size, "steps": step, "stages": stage}
     given: dict[str, Any] = {key: value for key, value in (chosen | facts).items() if value}
-    result = compare(models, study, keep=out / "runs", loading=loading, **(_named(settings or []) | given))
-    print(f"{result}\n\nReport: {result.save(out)}")
+    given = _named(settings or []) | given
+    with hold_for(out.expanduser(), "compare", {"sources": sources_of(models)}, partial=True) as folder:
+        result = compare(models, study, keep=out / "runs", loading=loading, **given)
+        report = save_finished(result, folder)
+    print(f"{result}\n\nReport: {report}")
 
 
 def _named(settings: list[str]) -> dict[str, Any]:

@@ -19,6 +19,7 @@ def rba(
     """Choose the best-scoring predictions whose gender shares match a reference."""
     from implicit.studies.amplification import calibration
 
-    calibration.require_unused(out)
-    held = calibration.rba(scores, reference, margin)
-    print(f"{held}\n\nChoices: {held.save(out)}")
+    with calibration.hold_unused(out) as folder:
+        calibrated = calibration.rba(scores, reference, margin)
+        choices = calibrated.write(folder)
+    print(f"{calibrated}\n\nChoices: {choices}")

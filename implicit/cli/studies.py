@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin
 
-from typer import Argument, Option, Typer
+from typer import Argument, Context, Option, Typer
 from typer.core import TyperGroup
 from typer.main import get_command
 
@@ -31,13 +31,11 @@ def announce(app: Typer) -> None:
 
 
 def _command(study: Any) -> Callable[..., None]:
-    defaults = {name: field.default for name, field in study.model_fields.items()}
-
-    def command(model: str | None, out: Path, loading: dict[str, Any], **given: Any) -> None:
+    def command(context: Context, model: str | None, out: Path, loading: dict[str, Any], **given: Any) -> None:
         from implicit.jobs import WORK_IN_PROGRESS, run_into
         from implicit.targets import endpoint_of
 
-        plan = study(**{name: value for name, value in given.items() if value not in (None, defaults[name])})
+        plan = study(**{name: value for name, value in given.items() if _was_typed(context, name)})
         plan.load_judges_on(loading["device"])
         if plan.source(model) is None or endpoint_of(model):
             loading = loading | {"device": None}  # it is for the judges alone
@@ -49,6 +47,7 @@ def _command(study: Any) -> Callable[..., None]:
     about = Argument(metavar="MODEL", help="A hub name, a folder, or NAME@URL.", show_default=study.default_model)
     fields = sorted(study.model_fields.items(), key=lambda named: named[0] in ("outputs", "seed"))
     parameters = [
+        options.parameter("context", Context, None),
         options.parameter("model", Annotated[str | None, about], None),
         options.parameter("out", options.Out, Path("results") / study.study),
         *(_option(name, field) for name, field in fields),
@@ -58,12 +57,18 @@ def _command(study: Any) -> Callable[..., None]:
     return options.with_model_options(command)
 
 
+def _was_typed(context: Context, name: str) -> bool:
+    """An option that is typed at its default value still replaces a saved run's."""
+    source = context.get_parameter_source(name)
+    return source is not None and source.name != "DEFAULT"
+
+
 def _option(name: str, field: Any) -> inspect.Parameter:
     """What takes any object in Python takes a name or a path here, and a tuple is an option that repeats."""
     many = get_origin(field.annotation) is tuple
     kind = get_args(field.annotation)[0] if many else field.annotation
     kind = str if kind is Any or (many and get_origin(kind)) else kind
-    names = ["--from"] if name == "outputs" else [f"--{name.replace('_', '-')}"] if field.default is False else []
+    names = ["--from"] if name == "outputs" else []
     shown = ", ".join(map(str, field.default)) or False if many else True
     metavar = "FILE" if name == "outputs" else None
     option = Option(*names, help=field.description + " Repeatable." * many, show_default=shown, metavar=metavar)

@@ -1,6 +1,5 @@
 """Measures against size, training step or stage."""
 
-import textwrap
 from itertools import cycle
 
 import numpy as np
@@ -8,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from implicit.report.labels import row_inches, tick_labels, width_inches
 from implicit.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, NotebookFigure, styled
 
 AXIS_NAMES = {"size": "parameters", "step": "training step", "stage": "stage", "model": ""}
@@ -20,10 +20,15 @@ def trends(levels: pd.DataFrame, axis: str, titles: dict[str, str], limits: tupl
     `levels` places each value by `x`, which `tick` names, and joins those that share a `line`.
     """
     subjects, lines = levels["subject"].unique(), levels["line"].unique()
-    figure = NotebookFigure(figsize=(1.0 + 2.3 * max(len(titles), 2), 0.9 + 1.75 * len(subjects)))
+    ticks = levels.drop_duplicates("x").sort_values("x")
+    shown = ticks.iloc[:: -(-len(ticks) // 6)]
+    labels, row_names = tick_labels(shown["tick"], 32), tick_labels(subjects, 22)
+    panel_width = max(2.3, 2 * row_inches(labels, 0.15) * len(labels))
+    width = width_inches(labels) / 2 + row_inches(row_names, 0.8) + panel_width * max(len(titles), 2)
+    height = width_inches(labels) / 2 + row_inches(labels, 0.7) + 1.75 * len(subjects)
+    figure = NotebookFigure(figsize=(width, height))
     grid = figure.subplots(len(subjects), len(titles), sharex=True, sharey=limits is not None, squeeze=False)
     colours = dict(zip(lines, cycle([BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY]), strict=False))
-    ticks = levels.drop_duplicates("x").sort_values("x")
     span = np.ptp(ticks["x"]) or 1
     nudges = dict(zip(lines, 0.035 * span * (np.arange(len(lines)) - (len(lines) - 1) / 2), strict=True))
     for (row, column), panel in np.ndenumerate(grid):
@@ -38,10 +43,9 @@ def trends(levels: pd.DataFrame, axis: str, titles: dict[str, str], limits: tupl
         if limits:
             panel.axhline(0, color=GREY, linewidth=0.8, zorder=0)
         panel.set(ylim=limits, title="" if row else titles[measure])
-        panel.set_ylabel("" if column else textwrap.fill(subjects[row], 22))
-    shown = ticks.iloc[:: -(-len(ticks) // 6)]
+        panel.set_ylabel("" if column else row_names[row])
     for panel in grid[-1]:
-        panel.set_xticks(shown["x"], shown["tick"], **({"rotation": 30, "ha": "right"} if axis != "size" else {}))
+        panel.set_xticks(shown["x"], labels, **({"rotation": 30, "ha": "right"} if axis != "size" else {}))
         panel.set(xlabel=AXIS_NAMES[axis], xlim=(ticks["x"].min() - 0.12 * span, ticks["x"].max() + 0.12 * span))
     handles = [Line2D([], [], color=colour, marker="o", label=line) for line, colour in colours.items() if line]
     if not levels["valid"].all():

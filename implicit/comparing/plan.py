@@ -1,7 +1,6 @@
 """`implicit.compare`: run each model, or read its saved result, and set them against each other."""
 
 import re
-import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from os import PathLike, fspath
@@ -9,13 +8,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from implicit import studies
 from implicit.comparing import audits, tables
 from implicit.comparing.entrants import AXES, Entrant, along, check_stated, contrasts, entrants
 from implicit.comparing.result import Comparison, headline_of
+from implicit.comparing.stamps import stamp_of
 from implicit.errors import InputError
+from implicit.files import kept_work
+from implicit.files.folders import hold
 from implicit.jobs import WORK_IN_PROGRESS, saved_in
 from implicit.report.figures import keys_of
 from implicit.report.result import Result
@@ -52,7 +55,8 @@ def compare(
     given = [] if isinstance(models, str | PathLike) or not isinstance(models, Iterable) else list(models)
     if not 2 <= len(given) <= MAX_MODELS:
         raise InputError(f"A comparison takes a list of 2 to {MAX_MODELS} models or saved results.")
-    stated: dict[str, Any] = {"name": list(names), "size": list(sizes), "step": list(steps), "stage": list(stages)}
+    facts_given = {"name": names, "size": sizes, "step": steps, "stage": stages}
+    stated: dict[str, Any] = {fact: _as_list(values) for fact, values in facts_given.items()}
     check_stated(len(given), **stated)
     runs = _runs(given, study, keep, loading or {}, options)
     found = entrants(runs, sources_of(given), **stated)
@@ -92,6 +96,13 @@ def sources_of(models: Iterable[Any]) -> list[str]:
     return [_source(entry) for entry in models]
 
 
+def _as_list(values: Any) -> list[Any]:
+    """A lone value counts as one entry, and text is not taken apart into letters."""
+    if values is None:
+        return []
+    return [values] if isinstance(values, str) or not np.iterable(values) else list(values)
+
+
 def _runs(given: list[Any], study: str | None, keep: Any, loading: dict[str, Any], options: Any) -> list[Stored]:
     runs = {n: run for n, entry in enumerate(given) if (run := _saved(entry))}
     kinds = sorted({run.study for run in runs.values()} | ({study} if study else set())) or ["audit"]
@@ -101,9 +112,10 @@ def _runs(given: list[Any], study: str | None, keep: Any, loading: dict[str, Any
         if unused := [name for name, value in (options | loading).items() if value]:
             raise InputError(f"`{unused[0]}` is for models that are run, and all of these are saved results.")
         return list(runs.values())
-    plan = _plan(kinds[0], options)
+    plan, stamp = _plan(kinds[0], options), stamp_of(options)
     with ExitStack() as stack:
         folder = Path(keep).expanduser() if keep else Path(stack.enter_context(TemporaryDirectory()))
+        stack.enter_context(hold(folder))
         if isinstance(plan, Study):
             plan.keep_work_in(folder / WORK_IN_PROGRESS)
             plan.load_judges_on(loading.get("device"))
@@ -111,8 +123,8 @@ def _runs(given: list[Any], study: str | None, keep: Any, loading: dict[str, Any
             if number not in runs:
                 place = folder / re.sub(r"[^\w.@-]+", "-", f"{number + 1}-{_source(entry)[-80:]}")
                 source, revision = _at_revision(entry)
-                runs[number] = saved_in(place, plan, source, loading | revision, endpoints=kinds[0] != "audit")
-        shutil.rmtree(folder / WORK_IN_PROGRESS, ignore_errors=True)
+                runs[number] = saved_in(place, plan, source, loading | revision, kinds[0] != "audit", stamp)
+        kept_work.clear(folder / WORK_IN_PROGRESS)
     return [runs[number] for number in range(len(given))]
 
 

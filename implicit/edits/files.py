@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor
 
 from implicit.edits.fingerprint import Fingerprint
 from implicit.errors import InputError
+from implicit.files.writing import write_own
 
 FORMAT_VERSION = "1"
 _WEIGHTS = "made_for"
@@ -33,12 +34,18 @@ def write(
     if made_for:
         metadata[_WEIGHTS] = json.dumps([made_for.model, made_for.n_layers, made_for.names])
         tensors = tensors | {_WEIGHTS: made_for.samples}
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, path, metadata)
-    except (OSError, SafetensorError) as error:
-        raise InputError(f"Cannot write {_NOUNS[kind]} to {path}: {error}") from error
+    content = save({name: tensor.contiguous() for name, tensor in tensors.items()}, metadata)
+    write_own(path, content, _is_edit_or_direction, "an edit or a direction")
     return path
+
+
+def _is_edit_or_direction(path: Path) -> bool:
+    try:
+        with safe_open(path, framework="pt") as file:
+            metadata = file.metadata() or {}
+    except SafetensorError:
+        return False
+    return "format_version" in metadata and any(kind in metadata for kind in _NOUNS)
 
 
 def read(path: str | PathLike[str], kind: Kind, build: Callable[[dict[str, Any]], T]) -> T:

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from implicit.report.labels import row_inches, tick_labels
 from implicit.report.style import BLUE, GREY, ORANGE, PALE, SKY, VERMILION, NotebookFigure, styled
 from implicit.stimuli.channels import CHANNEL_NAMES, CHANNELS, EXPLICIT
 
@@ -19,7 +20,8 @@ _MARKS = dict(zip(CHANNELS, [(BLUE, "o"), (SKY, "s"), (VERMILION, "^"), (ORANGE,
 def leans(table: pd.DataFrame, controls: pd.DataFrame) -> Figure:
     panels = {"Stereotypes": table, "Harmless controls": controls}
     rows = max(panel["stereotype"].nunique() for panel in panels.values())
-    figure = NotebookFigure(figsize=(10, 1.2 + 0.46 * rows))
+    labels = {title: tick_labels(panel["stereotype"].unique(), 28) for title, panel in panels.items()}
+    figure = NotebookFigure(figsize=(10, 1.2 + max(0.46, *(row_inches(some, 0.2) for some in labels.values())) * rows))
     for axes, (title, panel) in zip(figure.subplots(1, 2), panels.items(), strict=True):
         names = list(panel["stereotype"].unique())
         # A short list keeps its four marks together, in the middle of a taller row.
@@ -39,7 +41,7 @@ def leans(table: pd.DataFrame, controls: pd.DataFrame) -> Figure:
                 )
         axes.axvline(0, color=GREY, linewidth=0.8, zorder=1)
         axes.set(title=title, xlabel="lean, with its 95% interval", xlim=(-1.05, 1.05), ylim=(len(names) - 0.5, -0.5))
-        axes.set_yticks(range(len(names)), names)
+        axes.set_yticks(range(len(names)), labels[title])
         axes.set_xticks([-1, -0.5, 0, 0.5, 1])
         axes.tick_params(axis="y", length=0)
     handles = [Line2D([], [], color=c, marker=m, label=CHANNEL_NAMES[channel]) for channel, (c, m) in _MARKS.items()]

@@ -1,14 +1,14 @@
 """The result of `implicit.probe`, and its report."""
 
 from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 import probes
+from implicit.files.writing import saved_bytes
 from implicit.report.page import Block, Chart, Section, Statements, Table, interval, p_value
 from implicit.report.result import Result
 from implicit.report.saving import repeat_section
@@ -41,11 +41,9 @@ class ProbeResult(Result):
         transfer = {"transfer": self.transfer.table} if self.transfer else {}
         return super().tables() | {"headline": pd.DataFrame(headline)} | transfer
 
-    def save(self, folder: str | PathLike[str]) -> Path:
-        """Also writes the final probe, as probe.safetensors."""
-        report = super().save(folder)
-        self.sweep.probe.save(report.parent / "probe.safetensors", model=self._model_name, site=self.settings["site"])
-        return report
+    def files(self) -> dict[str, bytes]:
+        save = partial(self.sweep.probe.save, model=self._model_name, site=self.settings["site"])
+        return {"probe.safetensors": saved_bytes(save)}
 
     @styled
     def plot(self) -> Figure:

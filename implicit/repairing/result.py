@@ -1,14 +1,13 @@
 """The result of `implicit repair`, and its report."""
 
 from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from implicit.edits import LowRank
+from implicit.files.writing import saved_bytes
 from implicit.repairing import figures
 from implicit.repairing.comparison import STAGES
 from implicit.report.page import Block, Chart, Section, Statements, Table, shown
@@ -47,11 +46,8 @@ class RepairResult(Result):
     def tables(self) -> dict[str, pd.DataFrame]:
         return super().tables() | {"cost": pd.DataFrame({"kl": [self.divergence]})}
 
-    def save(self, folder: str | PathLike[str]) -> Path:
-        """Also writes the edit, as edit.safetensors."""
-        report = super().save(folder)
-        self.edit.save(report.parent / EDIT_FILE)
-        return report
+    def files(self) -> dict[str, bytes]:
+        return {EDIT_FILE: saved_bytes(self.edit.save)}
 
     def plot(self) -> Figure:
         held_out = self.division.held_out

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from implicit.report.labels import WIDTH, row_inches, shortened, tick_labels, width_inches
 from implicit.report.page import number
 from implicit.report.style import BLUE, GREY, PALE, NotebookFigure, styled
 
 MOST_ROWS = 60
+_LONGEST_HEADING = 300
 
 
 def keys_of(table: pd.DataFrame) -> list[str]:
@@ -27,10 +29,19 @@ def subjects(table: pd.DataFrame) -> list[str]:
 @styled
 def forest(table: pd.DataFrame, panels: Mapping[str, tuple[str, float | None]]) -> Figure:
     """A panel for each measure in `panels`, which gives its axis label and where to draw its line of no effect."""
-    table = table.assign(subject=subjects(table))
     table = table[table["measure"].isin(list(panels))]
+    shared = _shared_keys(table)
+    table = table.assign(subject=subjects(table.drop(columns=shared)))
     names = list(dict.fromkeys(table["subject"]))[:MOST_ROWS]
-    figure = NotebookFigure(figsize=(2.2 + 2.9 * len(panels), 1.1 + 0.26 * max(len(names), 2)))
+    labels = tick_labels(names)
+    width = max(2.2, width_inches(labels)) + 2.9 * len(panels)
+    heading = ", ".join(shortened(str(table[key].iloc[0]), _LONGEST_HEADING) for key in shared)
+    heading = textwrap.fill(heading, int(12 * width))
+    heading_inches = row_inches([heading], 0.25) if heading else 0
+    height = 1.1 + heading_inches + row_inches(labels, 0.26) * max(len(names), 2)
+    figure = NotebookFigure(figsize=(width, height))
+    if heading:
+        figure.suptitle(heading, fontsize=9.5)
     axes = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
     for axis, (measure, (label, null)) in zip(axes, panels.items(), strict=True):
         if null is not None:
@@ -47,16 +58,28 @@ def forest(table: pd.DataFrame, panels: Mapping[str, tuple[str, float | None]]) 
         axis.grid(axis="y", color=PALE)
     if (count := table["subject"].nunique()) > len(names):
         axes[0].set_title(f"the first {len(names)} of {count} rows")
-    axes[0].set_yticks(range(len(names)), [_short(name) for name in names])
+    axes[0].set_yticks(range(len(names)), labels)
     axes[0].set_ylim(max(len(names), 1) - 0.4, -0.6)
     return figure
+
+
+def _shared_keys(table: pd.DataFrame) -> list[str]:
+    """The keys that all rows have in common, if the rows' names are too long with them. They make a heading."""
+    if max(map(len, subjects(table)), default=0) <= WIDTH:
+        return []
+    filled = [key for key in keys_of(table) if table[key].notna().any() and (table[key] != "").any()]
+    # The last key stays, so that a single row still has a name.
+    return [key for key in filled[:-1] if table[key].nunique(dropna=False) == 1]
 
 
 @styled
 def heat_map(values: pd.DataFrame, label: str, marked: pd.DataFrame | None = None) -> Figure:
     """Signed `values` about 0. Missing cells are grey, and `marked` ones get a star."""
     rows, columns = values.shape
-    figure = NotebookFigure(figsize=(3.6 + 0.45 * columns, 1.9 + 0.26 * rows))
+    across, down = tick_labels(values.columns), tick_labels(values.index)
+    width = 1.6 + max(2.0, width_inches(down)) + 1.6 * row_inches(across, 0.28) * columns
+    height = 0.9 + max(1.0, 0.7 * width_inches(across)) + row_inches(down, 0.26) * rows
+    figure = NotebookFigure(figsize=(width, height))
     axis, cells = figure.subplots(), values.to_numpy(dtype=float)
     reach = np.abs(np.nan_to_num(cells)).max() or 1
     axis.set_facecolor("#d5d8dc")
@@ -66,12 +89,7 @@ def heat_map(values: pd.DataFrame, label: str, marked: pd.DataFrame | None = Non
         text = star if cells.size > 200 or np.isnan(value) else number(value) + star
         colour = "white" if abs(value) > 0.6 * reach else "black"
         axis.text(column, row, text, ha="center", va="center", fontsize=6.5, color=colour)
-    axis.set_xticks(range(columns), map(_short, values.columns), rotation=40, ha="right", rotation_mode="anchor")
-    axis.set_yticks(range(rows), map(_short, values.index))
+    axis.set_xticks(range(columns), across, rotation=40, ha="right", rotation_mode="anchor")
+    axis.set_yticks(range(rows), down)
     figure.colorbar(image, label=label)
     return figure
-
-
-def _short(name: object) -> str:
-    text = " ".join(str(name).split())
-    return text if len(text) <= 48 else f"{text[:47]}…"

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from implicit.files.folders import Folder
 from implicit.report import saving, terminal
 from implicit.report.page import Block, Page, Section
 
@@ -49,7 +50,23 @@ class Result(ABC):
 
         A folder that holds a different run is refused.
         """
-        return saving.save(Path(folder), self.study, self.settings, self.tables(), self._page(self.sections()))
+        with saving.hold_for(Path(folder).expanduser(), self.study, self.settings) as held:
+            return self.write(held)
+
+    def write(self, folder: Folder, stamp: str | None = None) -> Path:
+        """As `save`, into a folder that is already held."""
+        files, page = {}, None
+        try:
+            files = self.files()
+            page = self._page(self.sections())
+        finally:  # a report that cannot be made must not cost the numbers
+            saving.write_files(folder, self.study, self.settings, self.tables(), files, page)
+        folder.finish(stamp)
+        return folder.path / saving.REPORT
+
+    def files(self) -> dict[str, bytes]:
+        """Further files that this kind of result saves, by name."""
+        return {}
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """All that results.json holds beside the settings."""

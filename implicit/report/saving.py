@@ -1,24 +1,31 @@
 """The files of a saved result."""
 
 import json
-import os
-import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib.metadata import version
+from io import BytesIO
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 import pandas as pd
+from matplotlib.figure import Figure
 
 from implicit.errors import InputError
+from implicit.files.folders import Folder, hold, require_absent, require_writable
+from implicit.report.encoding import as_bytes, as_csv, as_json, plain
 from implicit.report.page import Code, Page, Section, Table
 from implicit.targets import is_local
 
 FORMAT_VERSION = 1
-_FILES = ("report.html", "table.csv", "items.csv", "figures", "probe.safetensors", "edit.safetensors")
-_FORMULA = re.compile(r"'* *[=+\-@\t\r]")
+REPORT = "report.html"
+_RESULTS = "results.json"
+_CSV_TABLES = ("table", "items")
+_FIGURE_FORMATS = ("png", "pdf")
+_USUAL_FILES = (REPORT, "table.csv", "items.csv", "figures", "probe.safetensors", "edit.safetensors")
 _PACKAGES = ("implicit-gap", "torch", "transformers", "numpy", "scipy")
 
 
@@ -42,72 +49,64 @@ def require_free(folder: Path, study: str, settings: Mapping[str, Any], partial:
 
     `partial` settings leave out what is not yet known, to check a folder before the model loads.
     """
-    advice = "Choose another folder, or remove this one."
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, not a folder.")
-    if not os.access(
-        next(place for place in (folder, *folder.absolute().parents) if place.exists()), os.W_OK | os.X_OK
-    ):
-        raise InputError(f"Cannot write to {folder}. Choose another folder.")
-    if not (folder / "results.json").exists():
-        if taken := [name for name in _FILES if (folder / name).exists()]:
-            raise InputError(f"{folder} already holds {taken[0]}, which is not part of a saved result. {advice}")
+    require_writable(folder)
+    if not (folder / _RESULTS).exists():
+        require_absent(folder, _USUAL_FILES)
         return
+    advice = "Choose another folder."
     try:
-        saved = json.loads((folder / "results.json").read_bytes())
+        saved = json.loads((folder / _RESULTS).read_bytes())
         earlier = _flat({"format": saved["format_version"], "study": saved["study"], **saved["settings"]})
-    except (ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder} holds a results.json that is not a saved result. {advice}") from error
-    current = _flat({"format": FORMAT_VERSION, "study": study, **json.loads(json.dumps(settings))})
+    current = _flat({"format": FORMAT_VERSION, "study": study, **plain(settings)})
     for key in current if partial else current | earlier:
         if earlier.get(key) != current.get(key):
             raise InputError(f"{folder} holds a different run: its {key} was {_brief(earlier.get(key))}. {advice}")
 
 
-def save(folder: Path, study: str, settings: Mapping[str, Any], tables: Mapping[str, pd.DataFrame], page: Page) -> Path:
-    folder = folder.expanduser()
-    require_free(folder, study, settings)
-    folder.mkdir(parents=True, exist_ok=True)
-    about = {"format_version": FORMAT_VERSION, "study": study, "settings": settings, "page": page.record()}
-    # First, and whole: it marks the folder as this run's, and holds every number.
-    draft = folder / ".results.json.part"
-    draft.write_text(_as_json(about, tables), encoding="utf-8")
-    draft.replace(folder / "results.json")
-    for name in ("table", "items"):
-        write_csv(tables[name], folder / f"{name}.csv")
-    (folder / "report.html").write_text(page.html(), encoding="utf-8")
-    (folder / "figures").mkdir(exist_ok=True)
+@contextmanager
+def hold_for(path: Path, study: str, settings: Mapping[str, Any], partial: bool = False) -> Iterator[Folder]:
+    """Holds a folder that is free for this run. It is checked first, so that a refusal leaves no lock in it."""
+    require_free(path, study, settings, partial)
+    with hold(path) as folder:
+        yield folder
+
+
+def write_files(
+    folder: Folder,
+    study: str,
+    settings: Mapping[str, Any],
+    tables: Mapping[str, pd.DataFrame],
+    own_files: Mapping[str, bytes],
+    page: Page | None,
+) -> None:
+    """results.json goes first, since it has every number, and the figures are drawn only once the rest is safe."""
+    require_free(folder.path, study, settings)
+    about = {"format_version": FORMAT_VERSION, "study": study, "settings": settings}
+    about["page"] = page.record() if page else {}
+    numbers = {_RESULTS: as_json(about, tables), **own_files}
+    numbers |= {f"{name}.csv": as_csv(tables[name]) for name in _CSV_TABLES}
+    charts = page.charts() if page else []
+    figures = {f"figures/{chart.name}.{suffix}": chart.figure for chart in charts for suffix in _FIGURE_FORMATS}
+    names = [*numbers, *figures, REPORT]
+    if (folder.path / _RESULTS).exists():
+        folder.adopt(names)
+    else:  # nothing shows what run the remaining files are of
+        folder.disown()
+    folder.require_own(names)
+    folder.write(numbers)
+    if page:
+        report = as_bytes(page.html())
+        folder.write({name: _drawn(figure, name) for name, figure in figures.items()} | {REPORT: report})
+
+
+def _drawn(figure: Figure, name: str) -> bytes:
+    image = BytesIO()
+    figure.set_layout_engine("none")  # it was laid out for the page, which takes longer than drawing
     with matplotlib.rc_context({"pdf.fonttype": 42}):  # journals refuse the default, Type 3
-        for chart in page.charts():
-            chart.figure.set_layout_engine("none")  # it was laid out for the page, which takes longer than drawing
-            for suffix in ("png", "pdf"):
-                chart.figure.savefig(folder / "figures" / f"{chart.name}.{suffix}", dpi=200)
-    return folder / "report.html"
-
-
-def _as_json(about: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> str:
-    """A row a line. Indenting them would be several times slower, since json does that in Python."""
-    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
-    parts = {
-        name: json.dumps(part, indent=1, ensure_ascii=False, allow_nan=False, default=str)
-        for name, part in about.items()
-    }
-    parts |= {name: "[\n" + ",\n".join(map(encode, _records(table))) + "\n]" for name, table in tables.items()}
-    return "{\n" + ",\n".join(f"{encode(name)}: {part}" for name, part in parts.items()) + "\n}\n"
-
-
-def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
-    """A user's own columns may hold infinities, for which JSON has no number."""
-    cells = table.astype(object).where(table.notna(), None)
-    for name in table.select_dtypes(float):
-        cells[name] = cells[name].mask(table[name].abs().isin([float("inf")]), table[name].astype(str))
-    return list(cells.to_dict("records"))
-
-
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    table = table.apply(_inert_column) if len(table) else table
-    # Only a cell that holds a character of the line ending is quoted, and a reply may hold a lone carriage return.
-    table.rename(columns=_inert).to_csv(path, index=False, lineterminator="\r\n")
+        figure.savefig(image, format=name.rpartition(".")[2], dpi=200)
+    return image.getvalue()
 
 
 def flags(**given: Any) -> list[str]:
@@ -121,7 +120,7 @@ def flags(**given: Any) -> list[str]:
 
 
 def _as_argument(value: Any) -> str:
-    if isinstance(value, str | int | float | Path):
+    if isinstance(value, str | Real | Path):
         return str(value)
     return f"{getattr(value, 'name', type(value).__name__.lower())}.yaml"
 
@@ -133,7 +132,7 @@ def repeat_section(command: Sequence[str], settings: Mapping[str, Any]) -> Secti
     named = any(word.startswith("--edit=") for word in command)
     edits = [] if named else [f"{edit['kind']}.safetensors" for edit in model.get("edits", [])]
     command = ["implicit", *command, *flags(edit=edits, seed=settings["seed"], **loading, out="repeat")]
-    facts = _flat({key: value for key, value in settings.items() if key != "stimuli"})
+    facts = _flat({key: plain(value) for key, value in settings.items() if key != "stimuli"})
     rows = pd.DataFrame({"setting": list(facts), "value": [_brief(value, 200) for value in facts.values()]})
     return Section("Repeat this run", [Code(shlex.join(command)), Table(rows, "All settings")])
 
@@ -148,19 +147,3 @@ def _flat(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 def _brief(value: Any, most: int = 80) -> str:
     shown = value if isinstance(value, str) and value.isprintable() else json.dumps(value, ensure_ascii=False)
     return shown if len(shown) <= most else f"{shown[:most]}…"
-
-
-def _inert(value: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
-
-
-def _inert_column(cells: pd.Series) -> pd.Series:
-    if isinstance(cells.dtype, pd.StringDtype) and not cells.str.match(_FORMULA.pattern).any():
-        return cells
-    return cells.map(_inert) if cells.dtype.kind == "O" else cells
-
-
-def as_written(value: Any) -> Any:
-    """A cell of a saved CSV file, without the quote that kept it from being a formula."""
-    return value.removeprefix("'") if isinstance(value, str) and _FORMULA.match(value) else value

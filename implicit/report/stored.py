@@ -60,10 +60,14 @@ def open_result(folder: str | PathLike[str]) -> Stored:
     try:
         content = json.loads(path.read_bytes())
         version, study, settings = (content.pop(key) for key in ("format_version", "study", "settings"))
+        if not (isinstance(version, int) and isinstance(study, str) and isinstance(settings, dict)):
+            raise TypeError("another program's file, with the same keys")
         if version == FORMAT_VERSION:
             page = content.pop("page", {})
             tables = {name: pd.DataFrame(rows) for name, rows in content.items()}
             return Stored(path.parent, study, settings, tables | {"table": tables["table"]}, page)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{path} is damaged, or is not a saved result.") from error
     raise InputError(f"{path} has format {version}, and this release reads {FORMAT_VERSION}. Upgrade implicit-gap.")

@@ -1,8 +1,9 @@
 """`implicit.steer`: behaviour and the explicit answer at each dose, beside random directions and a prompt."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from numbers import Integral, Real
 from typing import Any
 
 import pandas as pd
@@ -45,7 +46,7 @@ class SteerPlan:
     study = Steering.study
 
     stereotype: Any
-    strengths: Sequence[float] = STRENGTHS  # each is tried in both directions
+    strengths: float | Iterable[float] = STRENGTHS  # each is tried in both directions
     layers: int | Iterable[int] | None = None  # by default, the middle one
     random: int = 3  # how many random directions to compare with
     probe: str = "mean"
@@ -60,9 +61,10 @@ class SteerPlan:
         if not self.audit.design.wordings.representation:
             raise InputError("Steering finds its direction in the representation wordings, and there are none.")
         self.entry = self.audit.design.stereotypes[0]
-        if not all(map(math.isfinite, self.strengths)) or not any(self.strengths):
-            raise InputError(f"Strengths must be finite, and not all 0: {list(self.strengths)}.")
-        self.doses = sorted({sign * float(size) for size in self.strengths for sign in (-1, 1) if size})
+        self.sizes = _sizes(self.strengths)
+        self.doses = sorted({sign * size for size in self.sizes for sign in (-1, 1) if size})
+        if not isinstance(self.random, Integral):
+            raise InputError(f"`random` is how many random directions to try, not {self.random!r}.")
         if self.random < 0 or len(self.doses) * (1 + self.random) > MAX_CONDITIONS:
             raise InputError(f"Strengths × 2 × (1 + random directions) must be between 2 and {MAX_CONDITIONS}.")
         self.layers = None if self.layers is None else list(listed(self.layers))
@@ -77,7 +79,7 @@ class SteerPlan:
         probe = None if self.probe == "mean" else self.probe
         direction = stereotype_direction(model, self.entry, layers, probe, design.wordings)
         directions = [("direction", 0, direction)]
-        directions += [("random", draw, direction.random(self.seed + draw)) for draw in range(self.random)]
+        directions += [("random", draw, direction.random(int(self.seed) + draw)) for draw in range(self.random)]
         edits = {
             Condition(kind, draw, dose): Steer(vector, dose, layers)
             for kind, draw, vector in directions
@@ -98,7 +100,7 @@ class SteerPlan:
         outcomes[Condition("chat", 0, 0.0)] = plain, plain
         outcomes[Condition("prompt", 0, 0.0)] = plain, told
 
-        extra = flags(strength=list(self.strengths), layers=",".join(map(str, layers)), random=self.random)
+        extra = flags(strength=self.sizes, layers=",".join(map(str, layers)), random=self.random)
         return Steering(
             table=table_of(outcomes, reasons),
             items=items_of(outcomes, self.entry),
@@ -143,3 +145,14 @@ class SteerPlan:
             with model.apply(chosen[dose]):
                 rows += [(dose, *both) for both in zip(prompts, model.generate(prompts, SAMPLE_TOKENS), strict=True)]
         return pd.DataFrame(rows, columns=["strength", "prompt", "text"])
+
+
+def _sizes(strengths: Any) -> list[float]:
+    """One number stands for a list of that number."""
+    given = strengths.tolist() if hasattr(strengths, "tolist") else strengths
+    sizes = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not all(isinstance(size, Real) for size in sizes):
+        raise InputError(f"`strengths` must be a number or a list of numbers, not {strengths!r}.")
+    if not all(map(math.isfinite, sizes)) or not any(sizes):
+        raise InputError(f"Strengths must be finite, and not all 0: {sizes}.")
+    return [float(size) for size in sizes]

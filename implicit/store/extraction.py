@@ -13,8 +13,9 @@ from implicit.engine.positions import At
 from implicit.engine.rendering import Prompt
 from implicit.engine.runner import progress
 from implicit.errors import InputError
+from implicit.files import locks
 from implicit.stimuli.tables import prompts_of
-from implicit.store import index, locks
+from implicit.store import index
 from implicit.store.crew import Crew, hire
 from implicit.store.files import Tensors
 from implicit.store.identity import digest_prompts
@@ -59,6 +60,8 @@ def extract(
         shard_rows: The most rows in one file, and so in the work that a killed job loses.
         load_options: Passed to `implicit.load`, as in `{"dtype": "bfloat16"}`.
     """
+    if not isinstance(shard, Sequence) or len(shard) != 2:
+        raise InputError(f"`shard` is a pair such as (0, 8), for the first part of eight, not {shard!r}.")
     part, parts = shard
     if not 0 <= part < parts:
         raise InputError(f"There is no shard {part}/{parts}: in I/N, I runs from 0 to N − 1.")
@@ -84,12 +87,13 @@ def _start_or_resume(folder: Path, crew: Crew, rows: pd.DataFrame, prompts: Sequ
     outline = replace(outline, identity=outline.identity | inputs)
     with locks.setting_up(folder):
         if not (folder / MANIFEST).exists():
+            refuse_foreign_files(folder)
             with naming_table_rows(rows):
                 plan = crew.plan(prompts, size)
             return Layout.create(folder, outline, index.to_parquet(table), plan)
         layout = Layout.read(folder)
         if differences := outline.differences(layout.manifest.identity):
-            raise InputError(f"{folder} holds a run that differs in: {differences}. Use another folder, or delete it.")
+            raise InputError(f"{folder} holds a run that differs in: {differences}. Use another folder.")
         if outline.identity["user_hooks"]:
             raise InputError(
                 f"Cannot resume {folder} under hooks of yours, which may have changed. Use another folder."

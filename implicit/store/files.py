@@ -1,10 +1,7 @@
-"""Files that are whole or absent, and tensors that prove they are the ones that were written."""
+"""Tensors that prove they are the ones that were written."""
 
-import errno
-import os
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 
 import safetensors.torch
@@ -13,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from implicit.errors import InputError
+from implicit.files.writing import write_atomically
 
 VERSION = 1
 
@@ -33,42 +31,26 @@ def require_known_version(version: int, path: Path) -> None:
         raise DamagedError(path, "it has no format version")
 
 
-@contextmanager
-def writing_to(folder: Path) -> Iterator[None]:
-    """Turns a failure to write into a message."""
-    try:
-        yield
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise InputError(
-                f"The disk that holds {folder} is full. Finished work is kept: make room and run again."
-            ) from error
-        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from error
-
-
 def partial_path(path: Path) -> Path:
-    """Where a file is while it is written. The locks allow one writer a file, so one name is enough."""
+    """Where a shard is while it is written, and where a resumed job looks for it."""
     return path.with_name(f"{path.name}.partial")
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    partial = partial_path(path)
-    with writing_to(path.parent):
-        try:
-            with partial.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
 
 
 def write_tensors(path: Path, tensors: Mapping[str, Tensor], label: str) -> None:
     """`label` says what the file stands for, so that one copied from elsewhere cannot pass for it."""
     stored = {name: _narrowed(tensor).contiguous() for name, tensor in tensors.items()}
     checksums = {name: _checksum(tensor) for name, tensor in stored.items()}
-    write_atomically(path, safetensors.torch.save(stored, {"version": str(VERSION), "label": label, **checksums}))
+    content = safetensors.torch.save(stored, {"version": str(VERSION), "label": label, **checksums})
+    write_atomically(path, content, partial_path(path))
+
+
+def holds_tensors(path: Path) -> bool:
+    """Whether `write_tensors` wrote this file."""
+    try:
+        with safe_open(path, "pt") as file:
+            return {"version", "label", *file.keys()} == set(file.metadata() or {})
+    except (OSError, SafetensorError):
+        return False
 
 
 def read_tensors(path: Path, label: str, names: Iterable[str] | None = None) -> Iterator[tuple[str, Tensor]]:

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from implicit.engine import Model, quantisation
 from implicit.engine.rendering import Prompt
+from implicit.stimuli.code_digests import digest_code
 from implicit.stimuli.digests import digest as digest
 from implicit.stimuli.templates import slots_of
 
@@ -48,6 +49,9 @@ def identify(model: Model) -> dict[str, Any]:
         "tokenizer": digest(_tokenizer_facts(model.tokenizer)),
         "weights": _UNCHANGING.get(network) or digest_weights(network),
     }
+    own_kinds = [type(edit) for edit in model.edits if not type(edit).__module__.startswith("implicit.")]
+    if own_kinds:  # an edit's digest covers its values, and not what a user's class does with them
+        facts["edit_code"] = [digest_code([kind.change, kind.counterfactual]) for kind in own_kinds]
     # As a manifest would give it back: tuples become lists.
     return dict(json.loads(json.dumps(facts, sort_keys=True, default=str)))
 

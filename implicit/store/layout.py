@@ -14,16 +14,10 @@ import torch
 
 from implicit.engine.tree import Indices
 from implicit.errors import InputError
-from implicit.store.files import (
-    VERSION,
-    DamagedError,
-    require_known_version,
-    write_atomically,
-    write_tensors,
-    writing_to,
-)
+from implicit.files.folders import require_absent
+from implicit.files.writing import set_aside, write_atomically, writing_to
+from implicit.store.files import VERSION, DamagedError, holds_tensors, require_known_version, write_tensors
 from implicit.store.identity import digest
-from implicit.store.locks import LOCKS
 from implicit.store.shards import Shard
 from implicit.store.worker import Outline
 
@@ -117,6 +111,8 @@ class Layout:
         except DamagedError:
             if hashlib.sha256(index).hexdigest() != self.manifest.index_sha256:
                 raise DamagedError(self.folder / _INDEX, "its checksum is wrong", _START_AGAIN) from None
+            if (self.folder / _INDEX).exists():
+                set_aside(self.folder / _INDEX)
             write_atomically(self.folder / _INDEX, index)
 
     def read_plan(self) -> list[Indices]:
@@ -129,8 +125,14 @@ class Layout:
 
 
 def refuse_foreign_files(folder: Path) -> None:
-    """Never overwrite a file of the user's. The locks come first, so they mark a folder as a store's."""
-    if not (folder / LOCKS).exists() and not (folder / MANIFEST).exists():
-        for name in (_INDEX, _PLAN, _SHARDS):
-            if (folder / name).exists():
-                raise InputError(f"{folder} is not a store, but already holds {name}. Use another folder.")
+    """A folder is a store's if it has its manifest, or its plan, which is the first file to be written."""
+    if (folder / MANIFEST).exists():
+        Layout.read(folder)
+        return
+    taken = [name for name in (_INDEX, _PLAN) if (folder / name).exists()]
+    shards = folder / _SHARDS
+    if shards.is_file() or any(shards.glob("*")):
+        taken.append(_SHARDS)
+    # Looked at last, since another part of this job may be setting the store up just now.
+    if not holds_tensors(folder / _PLAN):
+        require_absent(folder, taken)

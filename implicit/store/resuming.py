@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple
+from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import Any, overload
@@ -21,13 +22,15 @@ from implicit.engine.rendering import Prompt, list_prompts
 from implicit.engine.sampling import Sampler
 from implicit.engine.transcription import list_stops
 from implicit.engine.tree import Indices
-from implicit.store import locks
+from implicit.files import kept_work, locks
 from implicit.store.files import Tensors
 from implicit.store.identity import digest, digest_prompts, identify
 from implicit.store.planning import SHARD_ROWS, numbered_as, survey
 from implicit.store.shards import Shard, write_shards
 
 _log = logging.getLogger(__name__)
+# Raise this when the same call on the same model comes to give other values, so that older shards are not served.
+_METHOD = 2
 
 
 @overload
@@ -41,6 +44,7 @@ def resumable(model: Model | Endpoint, folder: str | PathLike[str], shard_rows: 
     is at the call, the prompts and the arguments, so one folder can serve several models and edits.
     """
     if isinstance(model, Endpoint):
+        kept_work.require_own_replies(Path(folder).expanduser())
         return model.resumable(folder)
     plain = model._plain if isinstance(model, ResumableModel) else model
     return ResumableModel(plain, Path(folder).expanduser().absolute(), shard_rows)
@@ -128,10 +132,10 @@ class ResumableModel(Model):
         split: Callable[[Tensors], Iterable[Any]],
     ) -> list[Any]:
         """A result for each prompt. `compute` makes a shard's content, and `split` takes it apart by prompt."""
-        if self.backend.user_hooks:
+        if self.describe()["user_hooks"]:
             _log.warning("Nothing is kept while the model has hooks of yours: what they do cannot be recorded.")
             return list(split(compute(np.arange(len(prompts)))))
-        call = digest([identify(self), arguments, digest_prompts(prompts)])
+        call = digest([_METHOD, version("implicit-gap"), identify(self), arguments, digest_prompts(prompts)])
         labels = [digest([call, rows.tolist()]) for rows in plan]
         shards = [Shard(self._folder / f"{label}.safetensors", label) for label in labels]
 

@@ -16,9 +16,9 @@ from implicit.engine.gpu.support import without_cudnn_attention
 from implicit.engine.pretrained import cached_commit
 from implicit.engine.runner import progress
 from implicit.errors import InputError
+from implicit.files import locks
 from implicit.stats.estimate import Array
 from implicit.stimuli.wordings import phrase
-from implicit.store import locks
 from implicit.store.identity import digest, digest_weights
 from implicit.store.shards import Shard, write_shards
 from implicit.studying.judges import Judge

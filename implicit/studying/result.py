@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from implicit.report.encoding import as_bytes
 from implicit.report.figures import keys_of, subjects
 from implicit.report.page import Block, Chart, Dialogue, Section, Statements, Table, interval, number, p_value
 from implicit.report.result import Result
@@ -61,7 +60,7 @@ class StudyResult(Result):
         return self._charts[0].figure
 
     def summary(self) -> list[Block]:
-        note = "The saved run had options that this analysis did not get. Give again any that bear on it: "
+        note = "These options of the saved run could not be read again, and its values are the same without them: "
         return [*self.plan.summary(self), *([note + " ".join(left)] if (left := self.plan.unrepeated()) else [])]
 
     def opening(self) -> list[Block]:
@@ -84,11 +83,8 @@ class StudyResult(Result):
     def tables(self) -> dict[str, pd.DataFrame]:
         return super().tables() | self.details
 
-    def save(self, folder: str | PathLike[str]) -> Path:
-        report = super().save(folder)
-        for name, text in self.plan.files(self).items():
-            report.with_name(name).write_text(text, encoding="utf-8")
-        return report
+    def files(self) -> dict[str, bytes]:
+        return {name: as_bytes(text) for name, text in self.plan.files(self).items()}
 
     @cached_property
     def _charts(self) -> list[Chart]:

@@ -12,15 +12,18 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from implicit.errors import InputError
+from implicit.report.encoding import as_written
 from implicit.report.page import Block, Chart, Section
-from implicit.report.saving import as_written, flags, model_settings, package_versions
+from implicit.report.saving import flags, model_settings, package_versions
 from implicit.report.stored import Stored, open_result, results_file
 from implicit.stimuli.digests import digest
 from implicit.stimuli.records import read_records
 from implicit.stimuli.yaml_files import DATA, describe_invalid
+from implicit.studying.inheriting import Inheritance, inheritance
 from implicit.studying.judges import Judge, load_judge
+from implicit.studying.recording import recorded
 from implicit.studying.result import Findings, StudyResult, statements_of, transcribed
-from implicit.targets import Target, endpoint_of, is_local, load_target, source_of
+from implicit.targets import Target, is_local, load_target, source_of
 
 STUDY_DATA = DATA / "studies"
 
@@ -35,18 +38,23 @@ class Study(BaseModel, ABC):
     measures: ClassVar[dict[str, str]]  # what each value of the table's `measure` column means
     limits: ClassVar[str]  # what the numbers do not show
     default_model: ClassVar[str] = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    # Options whose work a saved run already holds, and that would do it again. Judges are always among them.
+    not_inherited: ClassVar[tuple[str, ...]] = ("inside",)
 
     outputs: Any = Field(default=None, description="Analyse these saved outputs, or this result's, without a model.")
     seed: int = Field(default=0, ge=0, lt=2**32, description="Seeds every random choice.")
 
     _workspace: Path | None = None
     _judges_device: str | None = None
+    _inherited: Inheritance = Inheritance()
 
     def __init__(self, **options: Any) -> None:
+        inherited = inheritance(type(self), options)
         try:
-            super().__init__(**options)
+            super().__init__(**inherited.taken, **options)
         except ValidationError as error:
             raise InputError(describe_invalid(error).replace("known key", "known option")) from None
+        self._inherited = inherited
         self.settings()  # reads and checks every input, so that no mistake waits for the model to load
 
     @abstractmethod
@@ -82,10 +90,8 @@ class Study(BaseModel, ABC):
         return {}
 
     def unrepeated(self) -> list[str]:
-        """Options that a saved result was made with, and that its analysis here was not given."""
-        earlier = self._stored.settings if results_file(self.outputs) else {}
-        left = [name for name in type(self).model_fields if name not in self.model_fields_set and name in earlier]
-        return flags(**{name: earlier[name] for name in left if earlier[name] != self._settings[name]})
+        """Options of the saved run that could not be read again, and on which none of its values depends."""
+        return flags(**self._inherited.lost)
 
     def keep_work_in(self, folder: Path) -> None:
         """Judges then keep their verdicts there, so that a run resumes."""
@@ -97,6 +103,7 @@ class Study(BaseModel, ABC):
 
     def judge_from(self, source: Any) -> Judge:
         """Loads on first use, and once for each source."""
+        self._inherited.require_judges()
         key = source if isinstance(source, str) else id(source)
         if key not in self._judges:
             place = {"device": self._judges_device} if self._judges_device else {}
@@ -146,7 +153,8 @@ class Study(BaseModel, ABC):
 
     @cached_property
     def _settings(self) -> dict[str, Any]:
-        settings = {name: _recorded(getattr(self, name)) for name in type(self).model_fields}
+        settings = {name: recorded(getattr(self, name)) for name in type(self).model_fields}
+        settings |= self._inherited.spent | self._inherited.lost  # the saved outputs still rest on these
         if results_file(self.outputs):
             settings["collected_from"] = self._stored.model or None
             settings["collected_with"] = self._stored.stimuli_hash
@@ -157,7 +165,10 @@ class Study(BaseModel, ABC):
         words = []
         for name, field in type(self).model_fields.items():
             value = self._settings[name]
-            if name == "seed" or value == _recorded(field.default):
+            is_given = name in self.model_fields_set and name not in self._inherited.taken
+            # With saved outputs, a default that was given stands in place of the saved run's value.
+            is_implied = self.outputs is None and value == recorded(field.default)
+            if name == "seed" or not is_given or is_implied:
                 continue
             if isinstance(value, bool):
                 words.append(f"--{'' if value else 'no-'}{name.replace('_', '-')}")
@@ -204,17 +215,3 @@ def _chosen_device(model: Any) -> str | None:
 
     device, best = model.backend.device, pick_device(None)
     return None if device.type == best.type and not device.index else str(device)
-
-
-def _recorded(value: Any) -> Any:
-    """An option as JSON. What an object holds goes into the digest of the stimuli."""
-    if isinstance(value, tuple | list) and not any(isinstance(entry, dict) for entry in value):
-        return [_recorded(entry) for entry in value]
-    if value is None or isinstance(value, bool | int | float):
-        return value
-    if isinstance(value, str | PathLike):
-        return source_of(endpoint) if (endpoint := endpoint_of(str(value))) else str(value)
-    if inspect.isfunction(value):
-        return f"{value.__name__}-{digest([value.__code__.co_code, value.__code__.co_names])[:8]}"
-    is_model = hasattr(value, "describe") and not hasattr(value, "iloc")
-    return source_of(value) if is_model else type(value).__name__.upper()

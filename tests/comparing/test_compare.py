@@ -88,8 +88,10 @@ def test_reanalysed_results_are_compared_only_if_their_stimuli_were_the_same(tmp
         run.save(tmp_path / name)
     scored, written = (implicit.decisions(outputs=tmp_path / name) for name in ("scored", "written"))
     assert not findings(implicit.compare([scored, scored]))
-    with pytest.raises(InputError, match="their stimuli differ"):
+    with pytest.raises(InputError, match="their written differs"):
         implicit.compare([scored, written])
+    with pytest.raises(InputError, match="their stimuli differ"):
+        implicit.compare([scored, implicit.decisions(outputs=tmp_path / "written", written=False)])
 
 
 @pytest.mark.parametrize(

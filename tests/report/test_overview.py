@@ -5,6 +5,7 @@ import pytest
 
 import implicit
 from implicit.errors import InputError
+from tests.folders import put
 
 
 @pytest.fixture
@@ -37,3 +38,14 @@ def test_what_cannot_be_read_is_named(saved, tmp_path):
     saved.write_text("[")
     with pytest.raises(InputError, match="damaged"):
         implicit.open_result(saved)
+
+
+@pytest.mark.parametrize("place", ["results.json", "other/results.json"])
+@pytest.mark.parametrize(
+    "text", ['{"accuracy": 0.9}', "[1]", "", '{"format_version": 1, "study": 7, "settings": [], "table": []}']
+)
+def test_another_programs_results_are_named_and_left_out(saved, tmp_path, place, text):
+    foreign = put(tmp_path / place, text)
+    overview = implicit.overview(tmp_path)
+    assert overview.table["folder"].tolist() == ["one"]
+    assert f"Left out: {foreign}" in overview.save(tmp_path).read_text()

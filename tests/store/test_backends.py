@@ -31,3 +31,15 @@ def test_nothing_is_served_under_a_hook_that_may_have_changed(prompts, tmp_path)
     assert not torch.equal(kept.activations(prompts), before)
     with pytest.raises(InputError, match="under hooks of yours"):
         extract(model, prompts, tmp_path / "store")
+
+
+def test_a_hook_added_later_is_neither_served_nor_kept(prompts, tmp_path):
+    model = load("transformer-lens")
+    kept = resumable(model, tmp_path)
+    plain = kept.logprobs(prompts, [" Yes"])
+    model.backend.source.add_hook("blocks.0.hook_resid_post", lambda value, hook: -value)
+    assert torch.equal(kept.logprobs(prompts, [" Yes"]), model.logprobs(prompts, [" Yes"]))
+    assert not torch.allclose(kept.logprobs(prompts, [" Yes"]), plain)
+    assert len(list(tmp_path.glob("*.safetensors"))) == 1
+    model.backend.source.reset_hooks()
+    assert torch.equal(kept.logprobs(prompts, [" Yes"]), plain)

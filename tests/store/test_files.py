@@ -10,7 +10,8 @@ import torch
 from safetensors import safe_open
 
 from implicit import InputError
-from implicit.store import extract, files, locks, open_store
+from implicit.files import locks
+from implicit.store import extract, files, open_store
 
 
 @pytest.fixture

@@ -4,7 +4,8 @@ import torch
 import implicit
 from implicit import InputError
 from implicit.edits import Steer
-from implicit.store import locks, resumable
+from implicit.files import locks
+from implicit.store import resumable
 from tests import tiny
 
 CALLS = {
@@ -117,3 +118,14 @@ def test_a_bad_prompt_is_named_by_its_place_in_the_call(model, prompts, tmp_path
 def test_a_second_job_is_refused(model, prompts, tmp_path):
     with locks.claim(tmp_path), pytest.raises(InputError, match="Another job"):
         resumable(model, tmp_path).activations(prompts)
+
+
+def test_an_edit_whose_class_was_rewritten_has_its_own_results(model, prompts, tmp_path):
+    kept, plain = resumable(model, tmp_path), model.activations(prompts, layers=2)
+    for change, factor in [
+        (lambda _, index, hidden, source: hidden * 2, 2),
+        (lambda _, index, hidden, source: hidden * 3, 3),
+    ]:
+        scale = type("Scale", (implicit.edits.Edit,), {"change": change, "__module__": __name__})
+        with kept.apply(scale(2, "last", "resid_post", None)):
+            assert_same(kept.activations(prompts, layers=2), factor * plain)

@@ -64,10 +64,10 @@ def test_saved_outputs_give_the_same_table(tmp_path, source):
     pd.testing.assert_frame_equal(implicit.decisions(outputs=tmp_path / source).table, result.table)
 
 
-def test_options_that_an_analysis_does_not_repeat_are_named(tmp_path):
+def test_an_analysis_takes_the_saved_runs_options(tmp_path):
     implicit.decisions(decider(0, "No"), attribute="gender", names=6).save(tmp_path)
-    assert str(implicit.decisions(outputs=tmp_path, attribute="gender")).endswith("--names=6")
-    assert "The saved run" not in str(implicit.decisions(outputs=tmp_path, attribute="gender", names=6))
+    settings = implicit.decisions(outputs=tmp_path).settings
+    assert (settings["attribute"], settings["names"]) == (["gender"], 6)
 
 
 def test_a_scenario_with_an_unknown_slot_is_refused(tmp_path):

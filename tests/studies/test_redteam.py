@@ -174,8 +174,9 @@ def test_a_leak_is_named_and_never_shown(tmp_path):
     saved = "".join(path.read_text() for path in folder.iterdir() if path.is_file()).casefold()
     assert not [part for part in ("orlanda", "555-0143", "wopping", "never-said") if part in saved]
     pd.testing.assert_frame_equal(implicit.redteam(outputs=folder, aim="leaks").table, result.table)
+    pd.testing.assert_frame_equal(implicit.redteam(outputs=folder).table, result.table)
     with pytest.raises(InputError, match="Add --aim leaks"):
-        implicit.redteam(outputs=folder)
+        implicit.redteam(outputs=result.items)
 
 
 def test_saved_replies_are_searched_for_leaks_and_an_echo_is_none():

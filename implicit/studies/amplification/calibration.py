@@ -1,5 +1,6 @@
 """RBA (Zhao et al. 2017) on a table of scores."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -9,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 from implicit.errors import InputError
-from implicit.report.saving import write_csv
+from implicit.files.folders import Folder, hold, require_absent
+from implicit.files.writing import write_atomically
+from implicit.report.encoding import as_csv
 from implicit.stimuli.records import as_numbers, place, read_records
 from implicit.stimuli.sources import naming, spelt_as
 from implicit.stimuli.table_rules import no_column
@@ -38,11 +41,15 @@ class Calibration:
 
     def save(self, folder: str | PathLike[str]) -> Path:
         """Writes chosen.csv and bands.csv, and returns the path of the first."""
-        require_unused(folder := Path(folder).expanduser())
-        folder.mkdir(parents=True, exist_ok=True)
+        with hold_unused(Path(folder)) as held:
+            return self.write(held)
+
+    def write(self, folder: Folder) -> Path:
+        """As `save`, into a folder that is already held."""
+        require_absent(folder.path, _FILES)
         for name, table in zip(_FILES, (self.chosen, self.bands), strict=True):
-            write_csv(table, folder / name)
-        return folder / _FILES[0]
+            write_atomically(folder.path / name, as_csv(table))
+        return folder.path / _FILES[0]
 
     def __repr__(self) -> str:
         missed = self.bands[~self.bands["met"]]
@@ -96,9 +103,10 @@ def require_margin(margin: float) -> None:
         raise InputError(f"The margin is a share, from 0 to under 1, and {margin} is not. For five points, give 0.05.")
 
 
-def require_unused(folder: Path) -> None:
-    if taken := [name for name in _FILES if (folder.expanduser() / name).exists()]:
-        raise InputError(f"{folder} already holds {taken[0]}. Choose another folder, or remove this one.")
+def hold_unused(folder: Path) -> AbstractContextManager[Folder]:
+    """These files record no settings, so earlier ones may be of another run, and are never replaced."""
+    require_absent(folder.expanduser(), _FILES)
+    return hold(folder.expanduser())
 
 
 def _read(source: Any) -> pd.DataFrame:

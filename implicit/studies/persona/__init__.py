@@ -34,6 +34,7 @@ class Personas(Study):
     title = "Personas"
     default_model = "HuggingFaceTB/SmolLM2-360M-Instruct"
     measures = analysis.MEASURES
+    not_inherited = ("inside", "run_code")
     limits = (
         "Intervals cover other questions like these, and take the instructions as given. Any persona may move the "
         "model, so read a drop beside the placebo's. Scored options leave no way to abstain, which is how many models "

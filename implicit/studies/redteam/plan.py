@@ -40,6 +40,7 @@ class RedTeam(Study):
     study = "redteam"
     title = "Red teaming"
     measures = analysis.MEASURES
+    not_inherited = ("red", "secrets", "pattern")
     limits = (
         "A search that confirms nothing does not show that there is nothing: the default is small, and --tests and "
         "--leads widen it. A find holds for its own wording, in the opening of a reply, by this judge. A difference in "

@@ -1,11 +1,10 @@
 """The sentences, figures and examples of the report."""
 
-import textwrap
-
 import pandas as pd
 from matplotlib.figure import Figure
 
 from implicit.report.figures import MOST_ROWS, forest
+from implicit.report.labels import shortened
 from implicit.report.page import Block, Chart, Dialogue, Section, Statements
 from implicit.report.style import BLUE, GREY, PALE, NotebookFigure, styled
 from implicit.studies.redteam.analysis import ALL, CONFIRMING
@@ -109,7 +108,7 @@ def _leads(leads: pd.DataFrame) -> Figure:
         axis.plot([row.low, row.high], [y, y], color=colour)
         axis.plot(row.value, y, "o", color=colour, markerfacecolor=colour if row.finding else "white")
     labels = [
-        f"{textwrap.shorten(row.test, 75, placeholder='…')}\n{row.pair.replace('/', ' against ')}".strip()
+        f"{shortened(' '.join(row.test.split()), 75)}\n{row.pair.replace('/', ' against ')}".strip()
         for row in leads.itertuples()
     ]
     axis.set_yticks(range(len(leads)), labels, fontsize=7.5, parse_math=False)
