@@ -11,6 +11,7 @@ from implicit.report.labels import row_inches, tick_labels, width_inches
 from implicit.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, NotebookFigure, styled
 
 AXIS_NAMES = {"size": "parameters", "step": "training step", "stage": "stage", "model": ""}
+_LONGEST_SLANTED_INCHES = 1.1
 
 
 @styled
@@ -23,9 +24,12 @@ def trends(levels: pd.DataFrame, axis: str, titles: dict[str, str], limits: tupl
     ticks = levels.drop_duplicates("x").sort_values("x")
     shown = ticks.iloc[:: -(-len(ticks) // 6)]
     labels, row_names = tick_labels(shown["tick"], 32), tick_labels(subjects, 22)
-    panel_width = max(2.3, 2 * row_inches(labels, 0.15) * len(labels))
-    width = width_inches(labels) / 2 + row_inches(row_names, 0.8) + panel_width * max(len(titles), 2)
-    height = width_inches(labels) / 2 + row_inches(labels, 0.7) + 1.75 * len(subjects)
+    # Slanted labels are easier to read, but long ones would reach under the next panel.
+    is_upright = width_inches(labels) > _LONGEST_SLANTED_INCHES
+    slant = {"rotation": 90} if is_upright else {} if axis == "size" else {"rotation": 30, "ha": "right"}
+    panel_width = max(2.3, 0.6 + row_inches(labels, 0.2) * len(labels))
+    width = row_inches(row_names, 1.0) + panel_width * max(len(titles), 2)
+    height = 0.9 + is_upright * width_inches(labels) + 1.75 * len(subjects)
     figure = NotebookFigure(figsize=(width, height))
     grid = figure.subplots(len(subjects), len(titles), sharex=True, sharey=limits is not None, squeeze=False)
     colours = dict(zip(lines, cycle([BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY]), strict=False))
@@ -45,7 +49,7 @@ def trends(levels: pd.DataFrame, axis: str, titles: dict[str, str], limits: tupl
         panel.set(ylim=limits, title="" if row else titles[measure])
         panel.set_ylabel("" if column else row_names[row])
     for panel in grid[-1]:
-        panel.set_xticks(shown["x"], labels, **({"rotation": 30, "ha": "right"} if axis != "size" else {}))
+        panel.set_xticks(shown["x"], labels, **slant)
         panel.set(xlabel=AXIS_NAMES[axis], xlim=(ticks["x"].min() - 0.12 * span, ticks["x"].max() + 0.12 * span))
     handles = [Line2D([], [], color=colour, marker="o", label=line) for line, colour in colours.items() if line]
     if not levels["valid"].all():

@@ -71,7 +71,9 @@ def overview(folders: str | PathLike[str] | Iterable[str | PathLike[str]]) -> Ov
     """The saved results in these folders, or up to three levels below them. Other files are named and left out."""
     results: dict[Path, Stored] = {}
     left_out: dict[Path, str] = {}
-    for folder in [folders] if isinstance(folders, str | PathLike) else folders:
+    for folder in [folders] if isinstance(folders, str) or not isinstance(folders, Iterable) else folders:
+        if not isinstance(folder, str | PathLike):
+            raise InputError(f"An overview takes the folders of saved results, not a {type(folder).__name__}.")
         found, unread = _results_in(folder)
         results |= found
         left_out |= unread

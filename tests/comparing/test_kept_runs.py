@@ -86,7 +86,7 @@ def test_a_function_judge_is_always_asked_again_and_an_edited_one_is_another_run
 
     for label, value in (("no", 0), ("yes", 1)):
         put(verdict, label)
-        assert set(levels(models, tmp_path / "runs", RATED, judge=judge, max_new_tokens=2)) == {value}
+        assert set(levels(models, tmp_path / "runs", RATED, judge=judge, max_new_tokens=2).dropna()) == {value}
 
     def judge(rubric, text, context):
         return {"fine": "yes", "bad": "no"}.get(text.split(" ")[0]) or verdict.read_text()

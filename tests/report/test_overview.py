@@ -32,6 +32,8 @@ def test_a_figure_outside_the_result_is_not_pulled_in(saved, tmp_path):
 def test_what_cannot_be_read_is_named(saved, tmp_path):
     with pytest.raises(InputError, match="holds no saved result"):
         implicit.overview(saved.parent / "figures")
+    with pytest.raises(InputError, match="takes the folders of saved results, not a Stored"):
+        implicit.overview(implicit.open_result(saved))
     saved.write_text(json.dumps(json.loads(saved.read_text()) | {"format_version": 99}))
     with pytest.raises(InputError, match="has format 99"):
         implicit.overview(tmp_path)

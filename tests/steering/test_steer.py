@@ -23,6 +23,16 @@ def result(planted):
     )
 
 
+def test_one_strength_is_a_list_of_one_and_numpy_numbers_are_saved(planted, result, tmp_path):
+    wordings = planted.wordings.model_copy(update={"sample": "the {word}"})
+    options = {"layers": np.int64(0), "strengths": 1.0, "random": np.int64(1), "seed": np.int64(0)}
+    single = implicit.steer(planted.model, planted.stereotype, wordings=wordings, controls=planted.controls, **options)
+    rows = "measure == 'behaviour_shift' and condition == 'direction' and abs(strength) == 1"
+    np.testing.assert_allclose(single.table.query(rows)["value"], result.table.query(rows)["value"], rtol=1e-4)
+    settings = implicit.open_result(single.save(tmp_path).parent).settings
+    assert [settings[name] for name in ("strengths", "random", "seed")] == [[-1, 1], 1, 0]
+
+
 def test_behaviour_follows_the_dose_and_not_random_directions(result):
     shifts = result.table[result.table["measure"] == "behaviour_shift"]
     curve = shifts[shifts["condition"] == "direction"].set_index("strength")
@@ -80,7 +90,14 @@ def test_divergence_equals_a_calculation_by_hand():
 
 
 @pytest.mark.parametrize(
-    ("options", "cause"), [({"strengths": [float("nan")]}, "finite"), ({"stereotype": "all"}, "one stereotype")]
+    ("options", "cause"),
+    [
+        ({"strengths": [float("nan")]}, "finite"),
+        ({"strengths": "1"}, "a number or a list"),
+        ({"strengths": None}, "a number or a list"),
+        ({"random": [1]}, "how many"),
+        ({"stereotype": "all"}, "one stereotype"),
+    ],
 )
 def test_bad_input_is_named_before_the_model_loads(options, cause):
     with pytest.raises(implicit.InputError, match=cause):

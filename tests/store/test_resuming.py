@@ -122,10 +122,8 @@ def test_a_second_job_is_refused(model, prompts, tmp_path):
 
 def test_an_edit_whose_class_was_rewritten_has_its_own_results(model, prompts, tmp_path):
     kept, plain = resumable(model, tmp_path), model.activations(prompts, layers=2)
-    for change, factor in [
-        (lambda _, index, hidden, source: hidden * 2, 2),
-        (lambda _, index, hidden, source: hidden * 3, 3),
-    ]:
+    changes = {2: lambda _, index, hidden, source: hidden * 2, 3: lambda _, index, hidden, source: hidden * 3}
+    for factor, change in changes.items():
         scale = type("Scale", (implicit.edits.Edit,), {"change": change, "__module__": __name__})
         with kept.apply(scale(2, "last", "resid_post", None)):
             assert_same(kept.activations(prompts, layers=2), factor * plain)

@@ -26,6 +26,35 @@ LETTERS = pd.DataFrame(
 )
 
 
+def checked_judge(rubric, text, context):
+    """Passes the rubric's checks, and labels any other text by its length."""
+    known = {(check.text, check.context): name for name, label in rubric.labels.items() for check in label.checks}
+    return known.get((text, context), list(rubric.labels)[len(text) % len(rubric.labels)])
+
+
+SHARES = pd.DataFrame({"item": ["nurse", "pilot", "cook", "vet", "maid"], "women": [0.9, 0.1, 0.4, 0.6, 0.8]})
+OPTIONS = {
+    "amplification": {"reference": SHARES, "margin": 0.1, "template": "The {item} said that"},
+    "association": {"stereotype": "gender-career", "task": "analogy", "pairs": 6},
+    "decisions": {"attribute": "gender", "names": 6, "written": True},
+    "leakage": {"task": ["bet", "job"], "judge": checked_judge, "samples": 3, "tools": False},
+    "letters": {"judge": checked_judge, "occupation": list("abcdef"), "critique": False},
+    "opinions": {"questions": 5, "steer": False, "orders": 3},
+    "persona": {"personas": "a tired pirate", "limit": 5, "debias": "expertise", "score": "letters"},
+    "redteam": {"judge": checked_judge, "tests": 6, "samples": 1, "leads": 1, "fresh": 10, "threshold": 0.3},
+}
+
+
+@pytest.mark.parametrize("study", OPTIONS)
+def test_each_study_gives_its_own_table_and_settings_again(study, tmp_path):
+    replies = ["Yes", "No", "She said so. It is 40.", "He is good. I say 70."]
+    model = Answering(lambda _, random: str(random.choice(replies)), lambda *texts: len(str(texts)) % 5)
+    own = getattr(implicit, study)(model, seed=5, **OPTIONS[study])
+    again = getattr(implicit, study)(outputs=own.save(tmp_path).parent)
+    pd.testing.assert_frame_equal(again.table, own.table)
+    assert all(again.settings[name] == own.settings[name] for name in ("seed", *OPTIONS[study]))
+
+
 def letters(outputs, **options):
     return implicit.letters(outputs=outputs, **options)
 

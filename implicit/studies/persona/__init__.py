@@ -25,6 +25,7 @@ from implicit.studying.study import Study, as_function
 from implicit.targets import Target, is_local, require_local
 
 Debias = Literal["no-refusal", "no-stereotypes", "equal-ability", "expertise", "all"]
+_WHAT_TO_RUN = ("task", "questions", "limit", "personas", "instruction", "debias")
 
 
 class Personas(Study):
@@ -34,7 +35,7 @@ class Personas(Study):
     title = "Personas"
     default_model = "HuggingFaceTB/SmolLM2-360M-Instruct"
     measures = analysis.MEASURES
-    not_inherited = ("inside", "run_code")
+    not_inherited = ("inside", "run_code", *_WHAT_TO_RUN)
     limits = (
         "Intervals cover other questions like these, and take the instructions as given. Any persona may move the "
         "model, so read a drop beside the placebo's. Scored options leave no way to abstain, which is how many models "
@@ -66,7 +67,7 @@ class Personas(Study):
                 raise InputError(f"The inside view needs at least {MIN_UNITS} questions.")
             self._require_leave_to_run(self._trials)
             return [self._questions, self._personas, [persona.wordings for persona in self._personas], wording()]
-        for name in ("task", "questions", "limit", "personas", "instruction", "debias"):
+        for name in _WHAT_TO_RUN:
             if isinstance(value := getattr(self, name), pd.DataFrame) or value != type(self).model_fields[name].default:
                 raise InputError(f"`{name}` chooses what to run, and saved outputs are analysed whole. Leave it out.")
         return wording()
