@@ -46,6 +46,12 @@ def test_a_second_run_or_save_is_refused_until_the_first_is_saved(tmp_path):
         assert saved_effect(tmp_path) == EFFECT
 
 
+def test_a_run_that_fails_leaves_no_folder(tmp_path):
+    with pytest.raises(ZeroDivisionError):
+        run_into(tmp_path / "new" / "out", interrupted_by(lambda: 1 / 0), None, {})
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_a_run_whose_folder_was_taken_meanwhile_is_saved_in_a_new_one(tmp_path):
     with pytest.raises(InputError, match=r"already holds table\.csv.* was saved in") as refusal:
         run_into(tmp_path, interrupted_by(lambda: put(tmp_path / "table.csv")), None, {})

@@ -4,14 +4,14 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
 from implicit.errors import InputError
 from implicit.files.locks import exclusive
-from implicit.files.writing import set_aside, write_atomically, writing_to
+from implicit.files.writing import remove_if_empty, set_aside, write_atomically, writing_to
 
 FORMAT_VERSION = 1
 _LOCK = ".implicit/lock"
@@ -30,8 +30,17 @@ class _Manifest(BaseModel):
 def hold(path: Path) -> Iterator["Folder"]:
     """Makes the folder if need be, and keeps every other job out of it until the block ends."""
     require_writable(path)
-    with exclusive(path / _LOCK, path):
-        yield Folder(path)
+    lock = path / _LOCK
+    made = [folder for folder in lock.parents if not folder.exists()]
+    with exclusive(lock, path):
+        try:
+            yield Folder(path)
+        finally:
+            if made and not (path / _MANIFEST).exists():  # a job that saved no result leaves nothing of ours behind
+                with suppress(OSError):
+                    lock.unlink()
+                for folder in made:
+                    remove_if_empty(folder)
 
 
 def require_writable(path: Path) -> None:
@@ -45,7 +54,7 @@ def require_writable(path: Path) -> None:
 def require_absent(path: Path, names: Iterable[str]) -> None:
     for name in names:
         if os.path.lexists(path / name):
-            raise InputError(f"{path} already holds {name}, which this run did not write. Choose another folder.")
+            raise InputError(f"{path} already holds {name}, and it is left as it is. Choose another folder.")
 
 
 class Folder:

@@ -17,13 +17,16 @@ _PARTS = "[0-9]*-of-[0-9]*.lock"
 @contextmanager
 def exclusive(lock: Path, folder: Path) -> Iterator[None]:
     """Holds the file `lock`, which guards `folder`, or refuses at once if another job does."""
+    busy = InputError(f"Another job is writing to {folder}. Let it finish, or use another folder.")
     with writing_to(folder):
         lock.parent.mkdir(parents=True, exist_ok=True)
         try:
             held = FileLock(lock, blocking=False).acquire()
         except Timeout:
-            raise InputError(f"Another job is writing to {folder}. Let it finish, or use another folder.") from None
+            raise busy from None
     with held:
+        if not lock.exists():  # the job that held it took it away just now, so it guards nothing
+            raise busy
         yield
 
 

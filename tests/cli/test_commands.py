@@ -55,7 +55,7 @@ def test_list_shows_every_stereotype_and_control(implicit):
 def test_an_audit_is_saved_repeats_from_its_report_and_is_not_overwritten(implicit, model, tmp_path):
     assert "not measurable" in implicit("audit", model, *OWN, "--out", "first")
     saved = {path.name for path in (tmp_path / "first").iterdir()}
-    assert saved == {"report.html", "results.json", "table.csv", "items.csv", "figures"}
+    assert saved == {"report.html", "results.json", "table.csv", "items.csv", "figures", ".implicit"}
 
     command = re.search("<pre>(.*)</pre>", (tmp_path / "first" / "report.html").read_text())[1]
     implicit(*shlex.split(html.unescape(command))[1:])
