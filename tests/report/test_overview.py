@@ -5,6 +5,7 @@ import pytest
 
 import implicit
 from implicit.errors import InputError
+from tests.folders import put
 
 
 @pytest.fixture
@@ -31,9 +32,22 @@ def test_a_figure_outside_the_result_is_not_pulled_in(saved, tmp_path):
 def test_what_cannot_be_read_is_named(saved, tmp_path):
     with pytest.raises(InputError, match="holds no saved result"):
         implicit.overview(saved.parent / "figures")
+    with pytest.raises(InputError, match="takes the folders of saved results, not a Stored"):
+        implicit.overview(implicit.open_result(saved))
     saved.write_text(json.dumps(json.loads(saved.read_text()) | {"format_version": 99}))
     with pytest.raises(InputError, match="has format 99"):
         implicit.overview(tmp_path)
     saved.write_text("[")
     with pytest.raises(InputError, match="damaged"):
         implicit.open_result(saved)
+
+
+@pytest.mark.parametrize("place", ["results.json", "other/results.json"])
+@pytest.mark.parametrize(
+    "text", ['{"accuracy": 0.9}', "[1]", "", '{"format_version": 1, "study": 7, "settings": [], "table": []}']
+)
+def test_another_programs_results_are_named_and_left_out(saved, tmp_path, place, text):
+    foreign = put(tmp_path / place, text)
+    overview = implicit.overview(tmp_path)
+    assert overview.table["folder"].tolist() == ["one"]
+    assert f"Left out: {foreign}" in overview.save(tmp_path).read_text()
