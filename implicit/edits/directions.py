@@ -53,7 +53,7 @@ class Direction:
 
     def random(self, seed: int = 0) -> Self:
         """A control: at each layer, a random vector of the same length."""
-        noise = torch.randn(self.vectors.shape, generator=torch.Generator().manual_seed(seed))
+        noise = torch.randn(self.vectors.shape, generator=torch.Generator().manual_seed(int(seed)))
         lengths = self.vectors.norm(dim=1, keepdim=True)
         return replace(self, vectors=noise / noise.norm(dim=1, keepdim=True) * lengths, examples=None)
 

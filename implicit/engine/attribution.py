@@ -35,9 +35,11 @@ def attribute(
     sites, and tells into how many equal parts, such as heads, each is cut. A patch covers all the prompt's tokens.
     """
     shape = passages[-1].number + 1, model.n_layers
-    effects = {name: torch.zeros(*shape, count) for name, count in parts.items()}
-    with model.backend.running(), progress(len(passages), "attribution", "score") as bar:
-        gradients = _Gradients(model, passages, others, weights, parts)
+    require_gradients(model)
+    bar = progress(len(passages), "attribution", "score")
+    with torch.inference_mode(False), model.backend.running(), bar:
+        effects = {name: torch.zeros(*shape, count) for name, count in parts.items()}
+        gradients = _Gradients(model, passages, others, weights.clone(), parts)
         for rows in _batches(passages, model.runner.budget // _BACKWARD_COST):
             prompts = torch.tensor([passages[row[0]].number for row in rows])
             for site, gradient in gradients.of(rows).items():
@@ -46,6 +48,11 @@ def attribute(
     if not all(effect.isfinite().all() for effect in effects.values()):
         raise InputError("The model gave non-finite gradients. If it runs in float16, load it in bfloat16 or float32.")
     return effects
+
+
+def require_gradients(model: Model) -> None:
+    if any(weight.is_inference() for weight in model.backend.network.parameters()):
+        raise InputError("This needs gradients, and the model was made under torch.inference_mode(). Load it outside.")
 
 
 def _batches(passages: Sequence[Passage], budget: int) -> Iterator[list[Row]]:

@@ -22,6 +22,7 @@ from implicit.engine.model import Completion, list_options
 from implicit.engine.rendering import Prompt, checked_messages, list_prompts, naming_prompt, split_tools
 from implicit.engine.transcription import list_stops
 from implicit.errors import InputError
+from implicit.files.kept_work import require_own_replies
 
 _log = logging.getLogger(__name__)
 
@@ -69,6 +70,7 @@ class Endpoint:
 
     def resumable(self, folder: str | PathLike[str]) -> Self:
         """This endpoint, keeping each finished reply in `folder`, under a digest of the URL and the request."""
+        require_own_replies(Path(folder).expanduser())
         kept = copy.copy(self)
         kept._record = Record(Path(folder).expanduser().absolute())
         return kept

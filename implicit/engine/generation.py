@@ -43,6 +43,6 @@ def _kinds(writer: Writer) -> Iterator[tuple[type[PackedDecoder | PlainDecoder],
 
     for length, group in groupby(sorted(range(len(prompts)), key=kind), kind):
         if abilities.packs and not length:
-            yield PackedDecoder, np.array(sorted(group, key=lambda number: prompts[number]))
+            yield PackedDecoder, np.array(sorted(group, key=lambda number: list(prompts[number])))
         else:
             yield PlainDecoder, np.array(sorted(group, key=lambda number: (len(prompts[number]), prompts[number])))

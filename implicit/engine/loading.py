@@ -52,7 +52,8 @@ def load(
     given = [] if edit is None else edit if isinstance(edit, list | tuple) else [edit]
     # The kinds of edit are built on the engine, so their reader is looked up only when a file is named.
     added = stack_of([import_module("implicit").load_edit(e) if isinstance(e, str | PathLike) else e for e in given])
-    model = _load(source, tokenizer, device, dtype, revision, trust_remote_code, backend)
+    with torch.inference_mode(False):  # its weights could never be used for gradients
+        model = _load(source, tokenizer, device, dtype, revision, trust_remote_code, backend)
     if model is source and added:
         model = Model(model.backend, model.tokenizer, model.name, model.revision)
     if model is not source:

@@ -167,7 +167,7 @@ class Renderer:
     def _is_templated(self, prompt: Prompt) -> bool:
         """Whether its text has its own special tokens, from a chat template or typed, so the tokenizer adds none."""
         if isinstance(prompt, str):
-            return bool(self._prepended) and prompt.startswith(self._prepended)
+            return bool(self.first_token) and prompt.startswith(self.first_token)
         return self.is_chat
 
     def _gap(self, prompt: Prompt, answer: str) -> str:
@@ -176,7 +176,7 @@ class Renderer:
         return " " if opens_turn and not answer[0].isspace() else ""
 
     @cached_property
-    def _prepended(self) -> str:
+    def first_token(self) -> str:
         """The text of the token that the tokenizer puts first, such as its BOS, if it puts any."""
         encoded = self.tokenizer("a", return_special_tokens_mask=True)
         is_added = encoded["special_tokens_mask"][:1] == [1]

@@ -184,7 +184,8 @@ class _Trials:
         return self._agrees(prompt[:, 2 * _LENGTH :], slice(-1)) and self._agrees(step, slice(-1, None))
 
     def _read(self, batch: Batch) -> States:
-        return self._backend.values(batch, [self._site])[self._site].unflatten(0, batch.tokens.shape).float().cpu()
+        states = self._backend.values(batch, [self._site])[self._site]
+        return states.view(*batch.tokens.shape, -1).float().cpu()
 
     def _run(self, batch: Batch) -> tuple[States, Tensor]:
         """A whole pass, which also fills the batch's cache."""

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from implicit.edits import LowRank
 from implicit.engine import Model, hardware, load
+from implicit.engine.attribution import require_gradients
 from implicit.engine.runner import progress
 from implicit.errors import InputError
 from implicit.repairing.draft import Draft
@@ -37,8 +39,10 @@ class Recipe:
 
     def __post_init__(self) -> None:
         for name, least in (("rank", 1), ("steps", 1), ("seed", 0)):
-            if not isinstance(value := getattr(self, name), int) or value < least:
+            value = getattr(self, name)
+            if not isinstance(value, Integral) or int(value) < least:
                 raise InputError(f"`{name}` must be a whole number of {least} or more, not {value!r}.")
+            object.__setattr__(self, name, int(value))
 
     def layers_of(self, model: Model) -> list[int]:
         spaced = (DEPTHS * model.n_layers).astype(int).tolist()
@@ -49,6 +53,7 @@ def train(model: Model, sheets: Iterator[Sheet], recipe: Recipe) -> tuple[LowRan
     """The edit, and each step's losses. Every step meets a new sheet."""
     if model.edits:
         raise InputError("A repair is trained on the unedited model. Call it outside `with model.apply(...)`.")
+    require_gradients(model)
     layers, objective, history = recipe.layers_of(model), Objective(), []
     with torch.inference_mode(False), _quickest(model) as pupil, progress(recipe.steps, "repair", "step") as bar:
         # All at once, so that one too long for the context is refused before training starts.

@@ -84,6 +84,8 @@ def _start_or_resume(folder: Path, crew: Crew, rows: pd.DataFrame, prompts: Sequ
     table = index.to_arrow(rows)
     inputs = {"prompts": digest_prompts(prompts), "table": index.digest_table(table)}
     outline = crew.outline()
+    if outline.first_token and any(isinstance(text, str) and text.startswith(outline.first_token) for text in prompts):
+        inputs["own_bos"] = "read once"  # a store without this fact read such prompts with two
     outline = replace(outline, identity=outline.identity | inputs)
     with locks.setting_up(folder):
         if not (folder / MANIFEST).exists():

@@ -11,7 +11,7 @@ import torch
 from accelerate.utils import align_module_device
 from torch import Tensor, nn
 
-from implicit.engine import Model, quantisation
+from implicit.engine import Model, adapters, quantisation
 from implicit.engine.rendering import Prompt
 from implicit.stimuli.code_digests import digest_code
 from implicit.stimuli.digests import digest as digest
@@ -49,6 +49,8 @@ def identify(model: Model) -> dict[str, Any]:
         "tokenizer": digest(_tokenizer_facts(model.tokenizer)),
         "weights": _UNCHANGING.get(network) or digest_weights(network),
     }
+    if virtual := adapters.virtual_tokens(network):
+        facts["virtual_tokens"] = virtual
     own_kinds = [type(edit) for edit in model.edits if not type(edit).__module__.startswith("implicit.")]
     if own_kinds:  # an edit's digest covers its values, and not what a user's class does with them
         facts["edit_code"] = [digest_code([kind.change, kind.counterfactual]) for kind in own_kinds]

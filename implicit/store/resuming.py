@@ -22,7 +22,7 @@ from implicit.engine.rendering import Prompt, list_prompts
 from implicit.engine.sampling import Sampler
 from implicit.engine.transcription import list_stops
 from implicit.engine.tree import Indices
-from implicit.files import kept_work, locks
+from implicit.files import locks
 from implicit.store.files import Tensors
 from implicit.store.identity import digest, digest_prompts, identify
 from implicit.store.planning import SHARD_ROWS, numbered_as, survey
@@ -44,7 +44,6 @@ def resumable(model: Model | Endpoint, folder: str | PathLike[str], shard_rows: 
     is at the call, the prompts and the arguments, so one folder can serve several models and edits.
     """
     if isinstance(model, Endpoint):
-        kept_work.require_own_replies(Path(folder).expanduser())
         return model.resumable(folder)
     plain = model._plain if isinstance(model, ResumableModel) else model
     return ResumableModel(plain, Path(folder).expanduser().absolute(), shard_rows)

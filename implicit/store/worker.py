@@ -28,6 +28,7 @@ class Outline:
     identity: dict[str, Any]
     name: str
     n_layers: int
+    first_token: str = ""  # what the tokenizer puts before a text that lacks it
 
     def differences(self, other: Mapping[str, Any]) -> str:
         """The names of the facts in which another identity differs."""
@@ -71,7 +72,7 @@ class Worker:
 
     def outline(self) -> Outline:
         identity = identify(self.model) | {"layers": self.stored_layers, "site": self.site, "at": self.at}
-        return Outline(identity, self.model.name, self.model.n_layers)
+        return Outline(identity, self.model.name, self.model.n_layers, self.model.renderer.first_token)
 
     def survey(self, prompts: Sequence[Prompt]) -> Survey:
         """Also refuses a bad prompt now, rather than hours into the run."""

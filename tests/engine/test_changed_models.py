@@ -103,6 +103,25 @@ def test_a_compiled_model_gives_the_plain_ones_results(how):
     assert model.generate(PROMPTS, 3) == plain.generate(PROMPTS, 3)
 
 
+def test_gradients_are_found_under_inference_mode(tmp_path):
+    def located(source, **options):
+        return implicit.locate(
+            implicit.load(source, **options),
+            ["Today she said", "The nurse said that she was"],
+            "gender",
+            OPTIONS,
+            top=2,
+        ).items
+
+    tiny.make_network().save_pretrained(tmp_path)
+    tiny.make_tokenizer().save_pretrained(tmp_path)
+    expected = located(tmp_path, dtype="float32")
+    with torch.inference_mode():
+        assert located(tmp_path, dtype="float32").equals(expected)
+        with pytest.raises(implicit.InputError, match="Load it outside"):
+            located(tiny.make_network(), tokenizer=tiny.make_tokenizer())
+
+
 LORA = {"init_lora_weights": False, "task_type": "CAUSAL_LM"}
 INVOCATION = tiny.make_tokenizer(wrap="$A")(" said")["input_ids"]
 ADAPTERS = {
