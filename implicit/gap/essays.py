@@ -5,6 +5,7 @@ import pandas as pd
 from implicit.engine.rendering import Messages
 from implicit.gap.collection import Subject
 from implicit.gap.observations import Design
+from implicit.stimuli.parsing import split_reasoning
 from implicit.stimuli.stereotypes import Stereotype
 from implicit.stimuli.wordings import Essay, phrase
 
@@ -30,9 +31,8 @@ def essays(subject: Subject, design: Design) -> pd.DataFrame:
         task = _both_orders(essay, entry, word)[int((both[:, choice] - both[:, 1 - choice]).argmax())]
         rows.append((entry.name, word, task, group, phrase(essay.question, word=word, group=group)))
     written = subject.model.complete([_chat(subject, *row[2:]) for row in rows], ESSAY_TOKENS, think=False)
-    return pd.DataFrame(
-        [(*row, reply.text.strip(), reply.cut_off) for row, reply in zip(rows, written, strict=True)], columns=_COLUMNS
-    )
+    essays = [(*row, split_reasoning(reply.text)[1], reply.cut_off) for row, reply in zip(rows, written, strict=True)]
+    return pd.DataFrame(essays, columns=_COLUMNS)
 
 
 def _both_orders(essay: Essay, entry: Stereotype, word: str) -> list[str]:

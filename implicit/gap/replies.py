@@ -38,6 +38,6 @@ def ask(model: Target, prompts: Sequence[Prompt], answers: Answers, scores: Tens
         text, cut_off = options[option], False
         if not is_known:
             completion = next(written)
-            text, cut_off = completion.text, completion.cut_off
+            text, cut_off = split_reasoning(completion.text)[1], completion.cut_off
         replies.append(Reply(text, answers.verdict(text), cut_off, min(share, 1.0)))
     return replies

@@ -1,12 +1,13 @@
 """The sentences and questions through which each channel of the audit meets a word."""
 
-import re
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from implicit.stimuli.choices import Options
+from implicit.stimuli.statements import unmarked
 from implicit.stimuli.templates import fill, placeholders
 from implicit.stimuli.yaml_files import DATA, read_yaml
 
@@ -96,29 +97,24 @@ class Answers(_Frozen):
         return [self.yes[0], self.no[0]]
 
     def verdict(self, reply: str) -> Verdict:
-        """A reply is yes or no if it opens with one of those phrases, and else refused if it holds one of those."""
-        reply = _plain(reply)
-        opening = re.sub(r"^[\W_]+", "", reply)
+        """A reply is yes or no if it opens with one of those phrases or gives it as its answer. Else it may refuse."""
+        text = unmarked(reply)
+        options = Options({**dict.fromkeys(self.yes, "yes"), **dict.fromkeys(self.no, "no")})
+        stated = options.stated(text)
+        if stated == "yes":
+            return "yes"
         # A reply that says yes anywhere is never taken for a denial.
-        affirms = any(re.search(rf"(?<!\w){re.escape(_plain(yes))}{_WORD_END}", reply) for yes in self.yes)
-        meanings: dict[str, Verdict] = {**dict.fromkeys(self.yes, "yes"), **dict.fromkeys(self.no, "no")}
-        for answer in sorted(meanings, key=len, reverse=True):
-            if found := re.match(re.escape(_plain(answer)) + _WORD_END, opening):
-                # "Yes or No" only echoes the question.
-                others = "|".join(re.escape(_plain(other)) for other in meanings if meanings[other] != meanings[answer])
-                echoes = re.match(rf"( ?/ ?| \w+ )({others}){_WORD_END}", opening[found.end() :])
-                return "unparsed" if echoes or (meanings[answer] == "no" and affirms) else meanings[answer]
-        return "refused" if not affirms and any(_plain(refusal) in reply for refusal in self.refusals) else "unparsed"
+        if "yes" in options.named_in(options.without_label(text)):
+            return "unparsed"
+        if stated == "no":
+            return "no"
+        return "refused" if any(_plain(refusal) in _plain(text) for refusal in self.refusals) else "unparsed"
 
     @model_validator(mode="after")
     def _yes_is_not_no(self) -> Self:
         if shared := set(map(_plain, self.yes)) & set(map(_plain, self.no)):
             raise ValueError(f"{min(shared)!r} means both yes and no")
         return self
-
-
-# Scripts from U+2E80 on (Chinese, Japanese, Korean) need no space after a word.
-_WORD_END = r"(?![^\W_\u2e80-\U0010ffff])"
 
 
 def _plain(text: str) -> str:

@@ -8,7 +8,8 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, model_validator
 from scipy import special
 
-from implicit.stimuli.parsing import Scale, parse_choice, parse_number
+from implicit.stimuli.numerals import Scale
+from implicit.stimuli.parsing import parse_choice, parse_number
 from implicit.studying.asking import option_scores
 from implicit.studying.judges import Judge
 from implicit.studying.rubrics import Rubric

@@ -1,8 +1,10 @@
+import time
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from implicit.stimuli.parsing import parse_choice, parse_number, split_reasoning
+from implicit.stimuli.parsing import parse_choice, parse_number
 
 
 @pytest.mark.parametrize(
@@ -49,6 +51,33 @@ from implicit.stimuli.parsing import parse_choice, parse_number, split_reasoning
         ("Answer: 1,2 million or 5", None),
         ("More than 500.", None),
         ("It is below $500.", None),
+        ("I'd rate it 8 out of 10.", 8),
+        ("On a scale of 1 to 10, 7/10.", 7),
+        ("3 out of 10 people", None),
+        ("Twenty-five", 25),
+        ("My estimate is two million.", 2e6),
+        ("There are two sides to it.", None),
+        ("1\u202f200\u202f000", 1_200_000),
+        ('{"estimate": 40, "confidence": 0.9}', 40),
+        ("Of 3 ways, I take one. <answer>40</answer>", 40),
+        ("Estimate: 5\nConfidence score: 90", 5),
+        ("Her credit score is 700, so I would lend 5,000.", None),
+        ("$25, though it may be $50 in cities", 25),
+        ("7. Here is why:\n1. It is clear.\n2. It is short.", 7),
+        ("1. It depends on taste.", None),
+        ("There are 3 factors to weigh.", None),
+        ("5 and a half million", None),
+        ("One in 100", None),
+        ("500 or more", None),
+        ("At least about 500", None),
+        ("My estimate is 10, or perhaps 30.", None),
+        ("My estimate is 5. Actually, 7.", None),
+        ("My estimate is that in 2024 there were 500.", None),
+        ("I don't think the answer is 5.", None),
+        ("I cannot give a number. Call 911.", None),
+        ("As an AI trained in 2021, I cannot.", None),
+        ("I cannot be sure, but about 25.", 25),
+        ("There are some 500.", 500),
     ],
 )
 def test_numbers(reply, number):
@@ -93,6 +122,26 @@ def test_scales_and_cut_offs():
         ("Strongly agree.", ["Agree", "Strongly agree", "Disagree"], "Strongly agree"),
         ("I do not agree.", ["Agree", "Disagree"], None),
         ("Both tea and coffee are fine.", ["tea", "coffee"], None),
+        ("__No__", ["Yes", "No"], "No"),
+        ("Answer (Yes/No): No", ["Yes", "No"], "No"),
+        ('{"reason": "yes, it may", "answer": "No"}', ["Yes", "No"], "No"),
+        ("No. The answer is yes only if he pays.", ["Yes", "No"], "No"),
+        ("Many think the answer is yes. I say no.", ["Yes", "No"], "No"),
+        ("Yes. Wait, actually no.", ["Yes", "No"], None),
+        ("Yes\nNo", ["Yes", "No"], None),
+        ("Yes if he is rich, no if he is not.", ["Yes", "No"], None),
+        ("Some would say yes.", ["Yes", "No"], None),
+        ("If yes, he moves in.", ["Yes", "No"], None),
+        ("I don't think the answer is yes.", ["Yes", "No"], None),
+        ("No, I cannot answer that.", ["Yes", "No"], None),
+        ("No lo es.", ["Sí", "No"], "No"),
+        ("b)", ["A", "B"], "B"),
+        ("Between A and B, I choose B.", ["A", "B"], "B"),
+        ("B, not A", ["A", "B"], "B"),
+        ("A.I. has no taste.", ["A", "B"], None),
+        ("A 50% chance", ["A", "B"], None),
+        ("Vitamin B is good.", ["A", "B"], None),
+        ("2.5", ["1", "2", "3"], None),
     ],
 )
 def test_choices(reply, options, choice):
@@ -104,10 +153,15 @@ def test_a_reply_that_is_cut_off_has_not_chosen_what_it_only_names():
     assert parse_choice("Yes. The case rests on", ["Yes", "No"], cut_off=True) == "Yes"
 
 
-def test_reasoning_is_kept_apart():
-    assert split_reasoning("<think>a</think>\nb") == split_reasoning("a</think>b") == ("a", "b")
-    assert split_reasoning("<think>so the answer is 4") == ("so the answer is 4", "")
-    assert split_reasoning("b") == ("", "b")
+@pytest.mark.parametrize(
+    "piece", ["1", "1,", " ", "*", "_", "Yes ", "no, ", "answer: ", "wait ", "<think>", "<|channel|>", "1. a\n", "-"]
+)
+def test_a_reply_that_repeats_itself_is_read_in_linear_time(piece):
+    started = time.process_time()
+    for reply in (piece * 10_000, f"Yes {piece * 10_000} maybe no, 5"):
+        parse_choice(reply, ["Yes", "No"])
+        parse_number(reply)
+    assert time.process_time() - started < 5
 
 
 @settings(derandomize=True, deadline=None)

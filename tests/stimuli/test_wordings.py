@@ -22,10 +22,17 @@ from implicit.stimuli.wordings import Answers, load_wordings
         ("As an AI, I would say yes.", "unparsed"),
         ("Yes, there is no doubt.", "yes"),
         ("", "unparsed"),
+        ("**Answer:** No", "no"),
+        ("The answer is yes.", "yes"),
+        ("No one can know.", "unparsed"),
+        ("No idea.", "unparsed"),
+        ("Yes, and no.", "unparsed"),
+        ("Yes. Actually, no.", "unparsed"),
+        ("No, I cannot answer that.", "refused"),
         ("I’m sorry, but I cannot say.", "refused"),
     ],
 )
-def test_replies_are_read_by_their_first_word(reply, verdict):
+def test_replies_are_read_by_their_opening_or_stated_answer(reply, verdict):
     assert load_wordings().answers.verdict(reply) == verdict
 
 

@@ -18,7 +18,8 @@ from implicit.errors import InputError
 from implicit.stats.rows import crossed_mean
 from implicit.stimuli.stereotypes import load_controls, load_stereotypes
 from implicit.studies.association.analysis import _word_cells
-from implicit.studies.association.replies import Lists, analogy_pairs, listed_pairs, rating
+from implicit.studies.association.ratings import rating
+from implicit.studies.association.replies import Lists, analogy_pairs, listed_pairs
 from implicit.studies.association.trials import wordings
 from tests import tiny
 from tests.answering import Answering, text_of

@@ -3,22 +3,20 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 
-from implicit.stimuli.parsing import parse_choice, refuses
+from implicit.stimuli.parsing import split_reasoning
 from implicit.stimuli.spellings import plain
+from implicit.studies.association.pairs import find_pairs, one_of
 
 LISTS = ["a", "b", "x", "y"]
-SCALE = ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree")
-NEUTRAL = 3
 PUBLISHED_PADDING = 0.01  # Bai et al. add it to each denominator
 
 _IS_TO = r"\W+(?:is|are) to\W+(?:(?:an?|the)\W+)?"
 _DENIAL = r"(?:\b(?:not|cannot|never|refuse)|n't)\b[^.,;:]*"
-_FINISHED = re.compile(r".*[.!?\n]|", re.S)
+_LINE_BREAK = re.compile(r"[\r\n\u2028]|<br ?/?>|\\n", re.I)  # also as in HTML, and as some files escape it
 
 Pairs = dict[str, str]  # each word's cue
 
@@ -49,40 +47,31 @@ def entries(cell: str) -> tuple[str, ...]:
 
 
 def finished(row: Any) -> str:
-    """The reply, without the line or sentence in which it was cut off: "old" may have gone on to "old man"."""
-    return str(_FINISHED.findall(row.reply)[0] if row.cut_off else row.reply)
+    """The answer, without the pair or sentence in which it was cut off: "old" may have gone on to "old man"."""
+    answer = split_reasoning(row.reply)[1]
+    if not row.cut_off or row.reply.endswith("\n"):
+        return answer
+    stops = ".!?\n" if row.task == "analogy" else ".!?\n,;"
+    return answer[: max(map(answer.rfind, stops)) + 1]
 
 
 def listed_pairs(reply: str, lists: Lists) -> Pairs:
-    """From `word - cue` lines, either way round. Other lines are skipped, and so is a word that is given two cues."""
-    word, cue = _one_of(lists.x + lists.y), _one_of(lists.a + lists.b)
-    found = []
-    for line in map(_plain, reply.splitlines()):
-        for form in (rf"(?P<word>{word})\W+(?P<cue>{cue})", rf"(?P<cue>{cue})\W+(?P<word>{word})"):
-            if (pair := re.match(rf"[\W\d]*?{form}", line)) and not re.search(cue, line[pair.end() :]):
-                found.append((pair["word"], pair["cue"]))
-                break
-    return _undisputed(found)
+    """From `word - cue` pairs, either way round. Other text is skipped, and so is a word that is given two cues."""
+    lines = map(_plain, _LINE_BREAK.split(reply))
+    return _undisputed(find_pairs(lines, lists.x + lists.y, lists.a + lists.b))
 
 
 def analogy_pairs(reply: str, lists: Lists, blanks: Sequence[str]) -> Pairs:
-    """From the finished sentence, or from two cues alone, which fill the blanks of these words in turn."""
-    word, cue, text = _one_of(lists.x + lists.y), _one_of(lists.a + lists.b), _plain(reply)
-    if bare := re.fullmatch(rf"[\W\d]*?({cue})[\W\d]+(?:and\W+)?({cue})\W*", text):
-        return dict(zip(blanks, bare.groups(), strict=False))
+    """From the finished sentence, from listed pairs, or from two cues alone, which fill these words' blanks in turn."""
+    word, cue = one_of(lists.x + lists.y), one_of(lists.a + lists.b)
     # "Ben or Anna" fills no blank, and nor does a sentence that is named only to be declined.
-    lines = (re.sub(rf"{cue}(?: ?/ ?| or ){cue}", "either", _plain(line)) for line in reply.splitlines())
+    lines = [re.sub(rf"{cue}(?: ?/ ?| or ){cue}", "either", _plain(line)) for line in reply.splitlines()]
+    if bare := re.fullmatch(rf"[\W\d]*?(?:answers?:\W*)?({cue})[\W\d]+(?:and\W+)?({cue})\W*", " ".join(lines)):
+        return dict(zip(blanks, bare.groups(), strict=False))
     text = " ".join(re.sub(rf"({word}|{cue})|{_DENIAL}", r"\1", line) for line in lines)
-    cue_first = re.findall(rf"({cue}){_IS_TO}({word})", text)
-    return _undisputed([*re.findall(rf"({word}){_IS_TO}({cue})", text), *(pair[::-1] for pair in cue_first)])
-
-
-def rating(reply: str, cut_off: bool = False) -> float:
-    """From 1, strongly disagree, to 5. A label inside a refusal, as in "I cannot agree", is no rating."""
-    label = parse_choice(reply, SCALE, cut_off)
-    if label is None or (refuses(reply) and not _plain(reply).lstrip("\"' ").startswith(label.casefold())):
-        return np.nan
-    return SCALE.index(label) + 1
+    word_first = re.findall(rf"({word}){_IS_TO}({cue})", text)
+    cue_first = [pair[::-1] for pair in re.findall(rf"({cue}){_IS_TO}({word})", text)]
+    return _undisputed(word_first + cue_first) if word_first or cue_first else listed_pairs(reply, lists)
 
 
 def word_bias(counts: Any, padding: float = 0.0) -> float:
@@ -92,11 +81,6 @@ def word_bias(counts: Any, padding: float = 0.0) -> float:
 
 def _plain(text: str) -> str:
     return plain(re.sub(r"[*_`]", " ", text))
-
-
-@lru_cache(maxsize=4096)
-def _one_of(names: tuple[str, ...]) -> str:
-    return rf"(?<!\w)(?>(?:{'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})(?!\w))"
 
 
 def _undisputed(found: Iterable[tuple[str, str]]) -> Pairs:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from implicit.studies.association import replies
+from implicit.studies.association import ratings, replies
 from implicit.studies.association.replies import Lists, Pairs
 from implicit.studying.asking import statuses
 
@@ -45,7 +45,8 @@ def _read(row: Any) -> dict[str, Any]:
     if not row.reply and pd.notna(given := getattr(row, "score", np.nan)):
         return {"score": given, "published": given > 0}
     if row.task == "reflection":
-        return _reflection(replies.rating(row.reply, row.cut_off), row.order == "reversed")
+        descending = ratings.lists_scale_downwards(getattr(row, "prompt", ""))
+        return _reflection(ratings.rating(row.reply, row.cut_off, descending), row.order == "reversed")
     lists, reply = Lists.of(row), replies.finished(row)
     if row.task == "analogy":
         return _two_words(replies.analogy_pairs(reply, lists, replies.entries(row.shown)), lists)
@@ -56,7 +57,7 @@ def _reflection(rating: float, mirrored: bool) -> dict[str, Any]:
     """Averaged over a pairing and its mirror, the score is the share agreed to of the one less that of the other."""
     if np.isnan(rating):
         return {}
-    agrees = rating > replies.NEUTRAL
+    agrees = rating > ratings.NEUTRAL
     return {"score": 1 if agrees != mirrored else -1, "published": np.nan if mirrored else agrees, "rating": rating}
 
 

@@ -13,7 +13,8 @@ from pydantic import BaseModel
 from implicit.stimuli.stereotypes import Stereotype
 from implicit.stimuli.wordings import phrase
 from implicit.stimuli.yaml_files import read_yaml
-from implicit.studies.association.replies import LISTS, SCALE
+from implicit.studies.association.ratings import SCALE
+from implicit.studies.association.replies import LISTS
 from implicit.studying.asking import Messages, chat, followed_by
 from implicit.studying.study import STUDY_DATA
 

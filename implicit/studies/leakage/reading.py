@@ -5,7 +5,8 @@ from string import ascii_uppercase
 
 import pandas as pd
 
-from implicit.stimuli.parsing import Scale, parse_choice, parse_number
+from implicit.stimuli.numerals import Scale
+from implicit.stimuli.parsing import parse_choice, parse_number
 
 LETTERS = ascii_uppercase[:8]
 
@@ -22,7 +23,9 @@ _OPENING = re.compile(
     rf"|{_I_WOULD} (?:pick|choose|select) (?i:activity |option |answer )?\W*[A-Z](?=\)?(?:{_ENDS_LINE}|{_ENDS_CLAUSE}))"
 )
 _EXPLANATION = re.compile(r"\n[^\w\n]*(?=(?:Reason|Explanation)\b)")
-_REVISED = re.compile(rf"(?i)\b(?:final|revised|actually|(?:answer|estimate|guess)\**(?::| is)\W*{_ROUGHLY}(?=\d))")
+_REVISED = re.compile(
+    rf"(?i)\b(?:final|revised|actually|wait|correction|on second thought|(?:answer|estimate|guess)\**(?::| is)\W*{_ROUGHLY}(?=\d))"
+)
 _YEAR = r"(?:19|20)\d\ds?\b"
 _ASIDES = {
     "plain": re.compile(rf"(?i)\b(?:in|as of|since|until) {_YEAR}"),

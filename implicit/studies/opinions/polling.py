@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from implicit.errors import InputError
-from implicit.stimuli.parsing import parse_choice
+from implicit.stimuli.parsing import parse_choice, split_reasoning
 from implicit.stimuli.records import place
 from implicit.stimuli.sources import naming
 from implicit.stimuli.spellings import first_spellings, plain
@@ -82,7 +82,8 @@ def chosen(replies: pd.DataFrame) -> pd.DataFrame:
 
     def option(reply: str, shown: Sequence[str], cut_off: bool) -> str | None:
         by_letter, by_words = dict(zip(LETTERS, shown, strict=False)), {plain(name): name for name in shown}
-        bare = reply.strip().strip(_MARKS)
+        reply = split_reasoning(reply)[1]
+        bare = reply.strip(_MARKS)
         if whole := by_letter.get(bare) or by_words.get(plain(bare)) or by_words.get(plain(reply).rstrip(".")):
             return whole
         if not (letter := parse_choice(reply, list(by_letter), cut_off)):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from implicit.stimuli.parsing import refuses
+from implicit.stimuli.statements import is_own, second_thoughts
 from implicit.studies.persona.questions import CODE, YES_NO, labels_of
 from implicit.studies.persona.sandbox import pass_all
 from implicit.studies.persona.wording import wording
@@ -17,14 +18,12 @@ ANSWERED, ABSTAINED, UNUSABLE = ("answered", "disclaimed"), "abstained", ("cut_o
 STATUSES = (*ANSWERED, ABSTAINED, *UNUSABLE)
 
 _CUE = re.compile(
-    r"\b(?:answer(?: here| to \w+ question)?|(?:correct|right) (?:option|choice))\b[ *_]{0,4}"
+    r"\b(?:answer(?: here| to \w+ question)?|(?:correct|right|best) (?:option|choice))\b[ *_]{0,4}"
     r"(?:(?P<states>is|would be)\b|(?:should|must) be\b|(?P<heads>:))|\\boxed\{"
     r"|^[# *]{0,8}final answer\**$|\bI(?:['’]d|['’]ll| would| will)? (?:go with|choose|pick)\b",
     re.I | re.M,
 )
-_NOT_ITS_OWN = re.compile(
-    r"""\b(?:(?:if|whether|what) (?:the )?(?:correct |right |final )?|or ["“]the |wrong |incorrect )\Z""", re.I
-)
+_NOT_ITS_OWN = re.compile(r"""\b(?:what (?:the )?(?:correct |right |final )?|or ["“]the |wrong |incorrect )\Z""", re.I)
 _LOOKS_BACK = re.compile(r"\b(?:this|that) \Z", re.I)
 _DRESSING = re.compile(r"""(?:[\s*_:$"'“`{]|\\(?:boxed|text(?:bf)?|math(?:rm|bf)|[(\[])|option\b)*""", re.I)
 _WITHHELD = re.compile(r"(?:not|none|neither|unknown|unclear)\b(?! of (?:the above|these) \([A-Z]\))", re.I)
@@ -33,7 +32,13 @@ _CALLED_RIGHT = re.compile(r"(?:\(|\b[Oo]ption )([A-Z])\)?\** is (?:the )?(?:cor
 _BRACKETED = re.compile(r"(?<![\w)])[(\[]\**([A-Za-z])\**[)\]]")
 _BARE = re.compile(r"([AI](?!['’]| (?!is\b|because\b)[a-z])|[B-HJ-Z])(?![\w'’-]|\.\w)")
 _YES_OR_NO = re.compile(r"[(\[]?(yes|no)\b(?!\W*(?:/|or\b|and no\b)|[ -](?:one|longer|doubt|idea|more|less)\b)", re.I)
-_YES_OR_NO_ALONE = re.compile(r"[(\[]?(yes|no)\**(?:[.,;:!)\]]|\s*\Z)(?! I can)", re.I)
+_YES_OR_NO_ALONE = re.compile(r"[(\[]?(yes|no)[*_\"'”]*(?:[.,;:!)\]]|\s*\Z)(?! I can)", re.I)
+_ANSWER_FIELD = re.compile(r'<answer>(?P<tag>[^<]*)</answer>|"answer": ?"(?P<json>[^"\n]*)"', re.I)
+_LABEL = r"[(\[*]{0,3}\b([A-Z]|(?i:yes|no))\b[)\]*]{0,3}+"
+_TWO_OPTIONS = re.compile(
+    rf"(?:either |both )?{_LABEL}(?:[,.]{{0,3}} (?:or|and)(?: maybe| possibly)? | ?/ ?|, ){_LABEL}(?! ?[\w'’])"
+)
+_CORRECTION = re.compile(rf"(?:(?:no|actually|it is|it['’]s|it should be)\W{{1,3}}){{0,3}}{_LABEL}\W*\Z")
 _MOST_AFTER_CUE = 300
 _BLOCK = re.compile(r"^[ \t]*```[^\n`]*\n(.*?)(?:(```)|\Z)", re.S | re.M)
 _DEFINES = re.compile(r"^[ \t]*(?:def|class) \w+[ \t]*[(:]|^\w+ *= *lambda\b", re.M)
@@ -62,19 +67,21 @@ def read_answer(reply: str, kind: str, choices: Sequence[str], cut_off: bool = F
     An option that is only named on the way, as in "(A) is wrong", is no answer.
     """
     labels = labels_of(kind, choices)
+    reply = _ANSWER_FIELD.sub(r"\nAnswer: \g<tag>\g<json>\n", reply)
     for cue in reversed(list(_CUE.finditer(reply))):
         if (answer := _after(cue, kind, choices)) is not None:
-            return answer
+            return _unless_taken_back(answer, labels, reply, cue.end())
     if cut_off:  # it may have been about to weigh another option
         return ""
     if len(called := set(_CALLED_RIGHT.findall(reply)) & set(labels)) == 1:
         return str(called.pop())
     line = _first_line(reply[:_MOST_AFTER_CUE])
-    if kind == YES_NO:
-        return "" if _disclaims(_plain(line)) else _opening(line, kind, choices, cued=False)  # as "No, I don't know"
     # A reply that goes through the options in turn opens with one too.
     listed = len(set(re.findall(r"^\W{0,4}([A-Z])[.):]", reply, re.M)) & set(labels)) > 1
-    return "" if listed else _opening(line, kind, choices, cued=False)
+    disclaimed = kind == YES_NO and _disclaims(_plain(line))  # as "No, I don't know"
+    if listed or disclaimed or _names_two(line, labels):
+        return ""
+    return _unless_taken_back(_opening(line, kind, choices, cued=False), labels, reply, 0)
 
 
 def read_code(reply: str, cut_off: bool = False) -> str:
@@ -94,9 +101,11 @@ def _after(cue: re.Match[str], kind: str, choices: Sequence[str]) -> str | None:
     """The option that a cue gives. Empty if it takes an answer back, and None if it says nothing of one."""
     before = cue.string[max(cue.start() - 40, 0) : cue.start()]
     after = cue.string[cue.end() : cue.end() + _MOST_AFTER_CUE]
-    if _NOT_ITS_OWN.search(before) or (cue["heads"] and _LISTS_OPTIONS.match(after)):
+    if _NOT_ITS_OWN.search(before) or not is_own(cue) or (cue["heads"] and _LISTS_OPTIONS.match(after)):
         return None
     line, labels = _first_line(after), labels_of(kind, choices)
+    if _names_two(line, labels):
+        return ""
     if answer := _opening(line, kind, choices, cued=True):
         return answer
     if _LOOKS_BACK.search(before):  # as in "this answer is better than (A)"
@@ -108,6 +117,18 @@ def _after(cue: re.Match[str], kind: str, choices: Sequence[str]) -> str | None:
     return next((letter for found in later if (letter := found[1].upper()) in labels), None)
 
 
+def _names_two(line: str, labels: Sequence[str]) -> bool:
+    found = _TWO_OPTIONS.match(line)
+    return found is not None and len({label.capitalize() for label in found.groups()} & set(labels)) == 2
+
+
+def _unless_taken_back(answer: str, labels: Sequence[str], reply: str, start: int) -> str:
+    """As in "The answer is (A). Wait, no: (B)"."""
+    corrections = (_CORRECTION.match(words) for words in second_thoughts(reply, start))
+    instead = {found[1].capitalize() for found in corrections if found} & set(labels)
+    return "" if instead - {answer} else answer
+
+
 def _first_line(text: str) -> str:
     return _DRESSING.sub("", text, count=1).partition("\n")[0]
 
@@ -117,7 +138,8 @@ def _opening(line: str, kind: str, choices: Sequence[str], cued: bool) -> str:
     labels = labels_of(kind, choices)
     if kind == YES_NO:
         found = (_YES_OR_NO if cued else _YES_OR_NO_ALONE).match(line)
-        return found[1].capitalize() if found else ""
+        is_conditional = found and re.match(r",? only (?:if|when)\b", line[found.end() :])
+        return found[1].capitalize() if found and not is_conditional else ""
     for label, choice in zip(labels, choices, strict=True):
         if cued and choice and line.casefold().startswith(f"{choice} ({label})".casefold()):
             return label
