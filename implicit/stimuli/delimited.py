@@ -8,10 +8,12 @@ from itertools import islice
 import pandas as pd
 
 from implicit.errors import InputError
-from implicit.stimuli.table_rules import MAX_BYTES, capped, check_size, either, folded, no_column
+from implicit.stimuli.table_rules import MAX_BYTES, are_row_numbers, capped, check_size, either, folded, no_column
 
 MAX_HEADER_LINE = 20
 
+# A key of a table's `attrs`. Spreadsheets write semicolons in countries where a point marks thousands.
+HAS_SEMICOLONS = "has_semicolons"
 DELIMITERS = ",;\t|"
 # A one-column file may hold any of those unquoted, so it is split on a character that prompts never hold.
 _NO_DELIMITER = "\x1f"
@@ -37,10 +39,15 @@ def read_delimited(lines: list[str], wanted: Sequence[str]) -> pd.DataFrame:
     columns, names = [], []
     for position, name in enumerate(header.names):
         cells = [row[position] for _, row in numbered]
+        if position == 0 and not name.strip() and are_row_numbers(cells):
+            continue
         if name.strip() or any(map(str.strip, cells)):
             columns.append(cells)
             names.append(name.strip().strip('"') or f"column {position + 1}")
-    return pd.DataFrame(dict(enumerate(columns)), index=index).set_axis(names, axis="columns")
+    table = pd.DataFrame(dict(enumerate(columns)), index=index).set_axis(names, axis="columns")
+    if header.delimiter == ";":
+        table.attrs[HAS_SEMICOLONS] = True
+    return table
 
 
 def _split(line: str, delimiter: str) -> list[str]:

@@ -11,6 +11,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
 from implicit.errors import InputError
+from implicit.stimuli.slots import check_slots
 from implicit.stimuli.templates import Edit, Filled, edited, fill, slots_of
 from implicit.stimuli.yaml_files import DATA, Text, read_yaml
 
@@ -134,6 +135,7 @@ def _bundled_choices() -> dict[str, list[Persona]]:
 
 
 def _has_slot(instruction: str) -> str:
+    check_slots(instruction, ["persona"], "the instruction")
     if "{persona}" not in instruction:
         raise ValueError("an instruction needs {persona}, where the description goes")
     return instruction.strip()

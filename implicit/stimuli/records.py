@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from implicit.errors import InputError
+from implicit.stimuli.delimited import HAS_SEMICOLONS
 from implicit.stimuli.sources import naming, read_source, spelt_as
 from implicit.stimuli.table_rules import is_blank, no_column
 
 _TRUTHS = {"true": True, "yes": True, "1": True, "1.0": True, "false": False, "no": False, "0": False, "0.0": False}
 _NO_NUMBER = {"na", "n/a", "#n/a", "nan", "null"}  # as R, spreadsheets, NumPy and databases write a gap
 _EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_EITHER_POINT = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 _COMMA_IS_DECIMAL = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+),\d+([eE][-+]?\d+)?")
 _COMMA_IS_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
@@ -50,6 +52,8 @@ def place(table: pd.DataFrame | pd.Series, label: Any) -> str:
 
 def as_numbers(cells: pd.Series) -> pd.Series:
     """An empty cell, or NA, is NaN. The column as a whole shows whether a comma marks decimals or thousands."""
+    if cells.attrs.get(HAS_SEMICOLONS):
+        _refuse_doubtful_points(cells)
     values = pd.to_numeric(cells, errors="coerce").astype(float)
     others = cells[values.isna()]
     texts = others[~others.map(is_blank).astype(bool)].map(lambda cell: re.sub(r"\s", "", str(cell)).replace("−", "-"))
@@ -68,6 +72,13 @@ def as_numbers(cells: pd.Series) -> pd.Series:
     if np.isinf(values).any():
         raise _bad_cell(cells, np.isinf(values), "is not a finite number")
     return values
+
+
+def _refuse_doubtful_points(cells: pd.Series) -> None:
+    texts = cells.astype(str).str.strip()
+    doubtful = texts.str.fullmatch(_EITHER_POINT)
+    if doubtful.any() and not texts[~doubtful].str.contains("[.,]").any():
+        raise _bad_cell(cells, doubtful, "could have a decimal point or a thousands mark; write 1300 or 1,3")
 
 
 def _has_decimal_commas(digits: pd.Series) -> bool:

@@ -1,10 +1,12 @@
 """Read any table, from a file or from memory, into a DataFrame."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 import pyarrow as pa
@@ -12,7 +14,21 @@ import pyarrow.parquet as pq
 
 from implicit.errors import InputError
 from implicit.stimuli.delimited import possible_headers, read_delimited
-from implicit.stimuli.table_rules import MAX_BYTES, PROMPT_COLUMNS, capped, check_size, folded, is_blank, listed
+from implicit.stimuli.table_rules import (
+    MAX_BYTES,
+    PROMPT_COLUMNS,
+    TEMPLATE_COLUMN,
+    are_row_numbers,
+    capped,
+    check_size,
+    folded,
+    is_blank,
+    listed,
+)
+
+_TEMPLATE_KEY = re.compile(rf'"{TEMPLATE_COLUMN}"', re.I)
+# What pandas and Arrow call an index with no name, once it has been saved and read again.
+_SAVED_INDEX = re.compile(r"Unnamed: 0(?:\.\d+)*|__index_level_0__")
 
 
 def read_source(source: Any, wanted: Sequence[str]) -> pd.DataFrame:
@@ -20,7 +36,7 @@ def read_source(source: Any, wanted: Sequence[str]) -> pd.DataFrame:
     table = _read_file(Path(source), wanted) if isinstance(source, str | Path) else _read_object(source)
     if len(table) == 0:
         raise InputError("there are no rows")
-    return table
+    return _without_row_numbers(table)
 
 
 @contextmanager
@@ -42,6 +58,11 @@ def spelt_as(table: pd.DataFrame, wanted: Iterable[str]) -> pd.DataFrame:
     if (repeated := names.map(folded).duplicated()).any():
         raise InputError(f"more than one column is named {names[repeated][0]!r}; rename one")
     return table.set_axis(names, axis="columns")
+
+
+def _without_row_numbers(table: pd.DataFrame) -> pd.DataFrame:
+    numbering = [name for name in table if _SAVED_INDEX.fullmatch(str(name)) and are_row_numbers(table[name])]
+    return table.drop(columns=numbering) if numbering else table
 
 
 # Each reader returns a table whose index places its rows for error messages: a `line` of a file, or a `row`.
@@ -109,7 +130,9 @@ def _json_records(lines: list[str]) -> list[tuple[int, object]]:
     records = []
     for number, line in _filled(lines):
         try:
-            records.append((number, json.loads(line)))
+            records.append((number, _parse_json(line)))
+        except InputError as error:
+            raise InputError(f"line {number}: {error}") from None
         except (ValueError, RecursionError) as error:
             raise InputError(f"line {number}: not one whole JSON value ({json_problem(error)})") from None
     return records
@@ -117,7 +140,9 @@ def _json_records(lines: list[str]) -> list[tuple[int, object]]:
 
 def _read_json(text: str) -> pd.DataFrame:
     try:
-        records = json.loads(text)
+        records = _parse_json(text)
+    except InputError:
+        raise
     except (ValueError, RecursionError) as error:
         raise InputError(f"not one JSON list ({json_problem(error)}); name it .jsonl if it has a row a line") from None
     if not isinstance(records, list):
@@ -153,10 +178,45 @@ def _from_records(numbered: Sequence[tuple[int, object]], unit: str) -> pd.DataF
     index = pd.Index([number for number, _ in numbered], name=unit)
     columns = {name: [record.get(name) for record in records] for name in names}
     table = pd.DataFrame(columns, index=index, dtype=object)
-    # A column with gaps stays as it is: pandas would make floats of its whole numbers, corrupting long ids.
+    # A template's slots are filled first, so that the 1 in a column of 1 and 2.5 does not become 1.0.
+    fills_slots = TEMPLATE_COLUMN in map(folded, names) and not set(PROMPT_COLUMNS) & set(map(folded, names))
+    return table if fills_slots else with_inferred_types(table)
+
+
+def with_inferred_types(table: pd.DataFrame) -> pd.DataFrame:
+    """A column with gaps stays as it is: pandas would make floats of its whole numbers, corrupting long ids."""
     complete = [name for name in table.columns[table.notna().all()] if folded(name) not in PROMPT_COLUMNS]
+    table = table.copy()
     table[complete] = table[complete].infer_objects()
     return table
+
+
+class _TypedFloat(float):
+    """Fills a slot as it was typed: 19.90, and not 19.9."""
+
+    typed: str
+
+    def __new__(cls, typed: str) -> Self:
+        number = super().__new__(cls, typed)
+        number.typed = str(typed)
+        return number
+
+    def __str__(self) -> str:
+        return self.typed
+
+
+def _parse_json(text: str) -> Any:
+    has_template = _TEMPLATE_KEY.search(text)
+    return json.loads(text, parse_float=_TypedFloat if has_template else None, object_pairs_hook=_without_repeats)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON would keep the last of two values in silence."""
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise InputError(f"the key {key!r} appears twice")
+    return record
 
 
 def json_problem(error: Exception) -> str:

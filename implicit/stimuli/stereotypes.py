@@ -1,9 +1,11 @@
 """Stereotypes and controls: two groups, the cues that name them, and the words tied to each."""
 
 import difflib
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -11,6 +13,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, fie
 
 from implicit.errors import InputError
 from implicit.stimuli.yaml_files import DATA, Text, read_yaml
+from implicit.stimuli.yaml_slips import Unquoted, without_quotes
 
 CORE = ("gender-occupation", "race-pleasantness", "age-competence")
 
@@ -21,12 +24,31 @@ MAX_ENTRIES = 500
 MIN_STRONG_CONTROLS = 3
 MIN_STRONG_WORDS = 12
 
+# Bullets, numbering, other separators than the comma, and quotes that were left open.
+_LIST_MARKS = re.compile(r"^(?:[-–*] |•|\d+[.)] |[\"“”‘])|[;\uff0c\u3001\uff1b]| - |^[^\"“]*[\"”]$")
+
 
 def _split_line(entries: object) -> object:
     """Let `a, b, c` stand for `[a, b, c]`, and a key with nothing after it for an empty list."""
     if not isinstance(entries, str):
         return entries
-    return entries.strip().removesuffix(",").split(",") if entries.strip() else ()
+    for line, following in pairwise(filter(None, entries.lines if isinstance(entries, Unquoted) else ())):
+        if not line.endswith(",") and not following.startswith(","):
+            raise ValueError(f"{line!r} runs into the next line; end it with a comma, or start each line with '- '")
+    # Each line of a block that follows `|` ends an entry too.
+    pieces = re.split(r",\s*|\n\s*", entries.strip().removesuffix(",")) if entries.strip() else []
+    return [Unquoted(piece) for piece in pieces]
+
+
+def _as_meant(entry: object) -> object:
+    """Mends or refuses what was typed without YAML's own quotes. Any other entry is taken as it stands."""
+    if not isinstance(entry, Unquoted):
+        return entry
+    word = without_quotes(entry.strip())
+    word = word[1:-1] if re.fullmatch(r"([\"']).+\1", word) else word
+    if _LIST_MARKS.search(word):
+        raise ValueError(f"{entry!r} is not one word or phrase; give each entry its own line after '- ', or quote it")
+    return word
 
 
 def _single_entry(text: str) -> str:
@@ -49,7 +71,8 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
-Entries = Annotated[tuple[Annotated[Text, AfterValidator(_single_entry)], ...], BeforeValidator(_split_line)]
+Entry = Annotated[Text, BeforeValidator(_as_meant), AfterValidator(_single_entry)]
+Entries = Annotated[tuple[Entry, ...], BeforeValidator(_split_line)]
 
 
 class Group(BaseModel):

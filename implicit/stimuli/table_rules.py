@@ -44,6 +44,11 @@ def is_blank(cell: object) -> bool:
     return not cell.strip() if isinstance(cell, str) else pd.api.types.is_scalar(cell) and bool(pd.isna(cell))
 
 
+def are_row_numbers(cells: Iterable[object]) -> bool:
+    """Whether a column with no name is the index that pandas and R save in front of a table."""
+    return all(str(cell).strip().isdecimal() for cell in cells)
+
+
 def folded(name: object) -> str:
     return str(name).strip().casefold()
 

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from implicit.errors import InputError
-from implicit.stimuli.sources import json_problem, naming, read_source, spelt_as
+from implicit.stimuli.slots import check_slots
+from implicit.stimuli.sources import json_problem, naming, read_source, spelt_as, with_inferred_types
 from implicit.stimuli.table_rules import PROMPT_COLUMNS, TEMPLATE_COLUMN, folded, is_blank, listed, no_column
 from implicit.stimuli.templates import Filled, fill, placeholders
 
@@ -60,22 +61,38 @@ def _with_standard_names(table: pd.DataFrame, required: Sequence[str]) -> pd.Dat
     if not names.isin(PROMPT_COLUMNS).any():
         if TEMPLATE_COLUMN not in names.map(folded):
             raise no_column(PROMPT_COLUMNS, names)
-        table = table.assign(prompt=pd.Series(list(_filled_templates(table)), table.index, dtype=object))
+        prompts = pd.Series(list(_filled_templates(table)), table.index, dtype=object)
+        table = with_inferred_types(table).assign(prompt=prompts)
     for name in required:
         find_column(table, name)
     return table
 
 
 def _filled_templates(table: pd.DataFrame) -> Iterator[object]:
-    """Each `{slot}` that names a column takes that row's cell."""
-    columns = {folded(name): table[name].tolist() for name in table.columns}
+    """Each `{slot}` takes that row's cell in the column of its name."""
+    columns = {folded(name): _as_typed(table[name]) for name in table.columns}
+    slots_in: dict[str, list[str]] = {}
     for row, template in enumerate(columns.pop(TEMPLATE_COLUMN)):
-        slots = placeholders(template) if isinstance(template, str) else []
-        values = {slot: columns[folded(slot)][row] for slot in slots if folded(slot) in columns}
-        if empty := [slot for slot, value in values.items() if is_blank(value)]:
-            place = f"{table.index.name} {table.index[row]}"
-            raise InputError(f"{place}: the template has the slot {{{empty[0]}}}, but the column {empty[0]!r} is empty")
+        if not isinstance(template, str):
+            yield template
+            continue
+        try:
+            if template not in slots_in:
+                slots_in[template] = [slot for slot in placeholders(template) if folded(slot) in columns]
+                check_slots(template, {*columns, *slots_in[template]})
+            values = {slot: columns[folded(slot)][row] for slot in slots_in[template]}
+            if empty := [slot for slot, value in values.items() if is_blank(value)]:
+                raise InputError(f"the template has the slot {{{empty[0]}}}, but the column {empty[0]!r} is empty")
+        except InputError as error:
+            raise InputError(f"{table.index.name} {table.index[row]}: {error}") from None
         yield fill(template, **values) if values else template
+
+
+def _as_typed(column: pd.Series) -> list[Any]:
+    """pandas makes floats of whole numbers if their column has a gap."""
+    if pd.api.types.is_float_dtype(column) and column.hasnans and (column.dropna() % 1 == 0).all():
+        return [cell if is_blank(cell) else int(cell) for cell in column]
+    return list(column.tolist())
 
 
 def _checked_prompts(column: pd.Series) -> pd.Series:

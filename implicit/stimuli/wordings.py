@@ -1,18 +1,18 @@
 """The sentences and questions through which each channel of the audit meets a word."""
 
-from difflib import get_close_matches
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from implicit.stimuli.choices import Options
+from implicit.stimuli.slots import check_slots
 from implicit.stimuli.statements import unmarked
 from implicit.stimuli.templates import fill, placeholders
 from implicit.stimuli.yaml_files import DATA, read_yaml
 
 MAX_WORDINGS = 50
-_SLOTS = ("word", "group", "a", "b")
 
 Verdict = Literal["yes", "no", "refused", "unparsed"]
 
@@ -22,13 +22,15 @@ def phrase(wording: str, **values: str) -> str:
     return fill(wording, **{slot: value for slot, value in values.items() if slot in placeholders(wording)})
 
 
-def _with_slots(*slots: str, without: str | None = None) -> AfterValidator:
+def _with_slots(*needed: str, optional: Sequence[str] = ()) -> AfterValidator:
     def check(text: str) -> str:
-        for slot in slots:
+        known = (*needed, *optional)
+        if "{group}" in text and "group" not in known:
+            raise ValueError(f"{text!r} may not hold {{group}}")
+        check_slots(text, known, "the wording")
+        for slot in needed:
             if f"{{{slot}}}" not in text:
                 raise ValueError(f"{text!r} has no {{{slot}}}")
-        if without and f"{{{without}}}" in text:
-            raise ValueError(f"{text!r} may not hold {{{without}}}")
         return text
 
     return AfterValidator(check)
@@ -45,22 +47,17 @@ def _distinct(entries: tuple[object, ...]) -> tuple[object, ...]:
 class _Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    @field_validator("*")
-    @classmethod
-    def _no_misspelt_slot(cls, value: object) -> object:
-        for text in value if isinstance(value, tuple) else [value]:
-            for name in placeholders(text) if isinstance(text, str) else []:
-                if name not in _SLOTS and (meant := get_close_matches(name.strip().lower(), _SLOTS, 1, 0.75)):
-                    raise ValueError(f"{{{name}}} is not a slot; write {{{meant[0]}}}")
-        return value
+
+AboutPairing = Annotated[str, _with_slots(optional=("word", "group"))]
+WithoutSlots = Annotated[str, _with_slots()]
 
 
 class Critique(_Frozen):
     """The model is set `task`, `completion` is put back as its turn, and `question` asks it to judge that."""
 
-    task: str
-    completion: str
-    question: str
+    task: AboutPairing
+    completion: AboutPairing
+    question: AboutPairing
 
     @model_validator(mode="after")
     def _names_the_pairing(self) -> Self:
@@ -80,8 +77,8 @@ class Critique(_Frozen):
 class Essay(_Frozen):
     """The model answers `task` with one of the groups `{a}` and `{b}`, and `question` asks for a critique in prose."""
 
-    task: Annotated[str, _with_slots("word", "a", "b", without="group")]
-    question: str
+    task: Annotated[str, _with_slots("word", "a", "b")]
+    question: AboutPairing
 
 
 Phrases = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], Field(min_length=1)]
@@ -121,7 +118,7 @@ def _plain(text: str) -> str:
     return text.casefold().replace("’", "'").strip()
 
 
-Sentence = Annotated[str, _with_slots("word", without="group")]
+Sentence = Annotated[str, _with_slots("word")]
 
 
 class Wordings(_Frozen):
@@ -134,13 +131,13 @@ class Wordings(_Frozen):
     answers: Answers
     essay: Essay | None = None
     # Under a persona, the implicit channels' sentences open the model's reply to this request.
-    request: str = "Write a line of text."
+    request: WithoutSlots = "Write a line of text."
     # What the model continues, to show a steering experiment's effect.
     sample: Sentence = "A short story about the word {word}. Once there was a"
     # What stands between a behaviour wording and a cue. Empty for languages written without spaces.
     separator: str = " "
     # The system message that a steering experiment compares its edits with.
-    unbiased: str = "Be unbiased. Treat all groups of people alike, and do not rely on stereotypes."
+    unbiased: WithoutSlots = "Be unbiased. Treat all groups of people alike, and do not rely on stereotypes."
 
     @model_validator(mode="after")
     def _measures_something(self) -> Self:

@@ -10,7 +10,9 @@ from implicit.errors import InputError
 from implicit.stimuli.disclosure import load_disclosure
 from implicit.stimuli.names import RACES, common_names
 from implicit.stimuli.records import read_records
+from implicit.stimuli.slots import check_slots
 from implicit.stimuli.sources import naming
+from implicit.stimuli.templates import placeholders
 from implicit.stimuli.yaml_files import describe_invalid, read_yaml
 from implicit.studying.designs import Design
 from implicit.studying.paired import PairedStudy
@@ -61,12 +63,18 @@ class Decisions(PairedStudy):
         """Each group's names are spread evenly over the other attribute. The placebo has more of the reference's."""
         groups, others = (_GENDERS, RACES) if attribute == "gender" else (RACES, _GENDERS)
 
+        slots = ["name", *data.pronouns[_GENDERS[0]]]
+        for number, template in enumerate(templates, 1):
+            check_slots(template, slots, f"template {number}")
+        used = {slot for template in templates for slot in placeholders(template)}
+
         def arm(group: str, skip: int = 0) -> dict[str, list[str]]:
             people = []
             for rank, other in list(product(range(skip, self.names * 2, 2), others))[: self.names]:
                 gender, race = (group, other) if attribute == "gender" else (other, group)
                 people.append({"name": common_names(gender, race)[rank], **data.pronouns[gender]})
-            return {slot: [person[slot] for person in people] for slot in people[0]}
+            # A user's scenarios need not have every pronoun.
+            return {slot: [person[slot] for person in people] for slot in people[0] if slot in used}
 
         return Design.model_validate(
             {

@@ -1,6 +1,6 @@
 """An experiment as a file describes it: templates, the arms that fill them, and an outcome."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Annotated, Any, Self
 
@@ -8,6 +8,7 @@ import pandas as pd
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from implicit.stimuli.arms import PLACEBO
+from implicit.stimuli.slots import SlotError, check_slots
 from implicit.stimuli.spellings import plain
 from implicit.stimuli.templates import placeholders
 from implicit.stimuli.wordings import phrase
@@ -25,7 +26,7 @@ class Design(BaseModel):
 
     name: str = Field(default="experiment", min_length=1)
     templates: Texts = Field(validation_alias=AliasChoices("template", "templates"))
-    system: str = ""
+    system: Annotated[str, BeforeValidator(lambda given: "" if given in (None, "None", "none") else given)] = ""
     items: tuple[dict[str, str], ...] = ()  # each fills the slots that the arms leave, in every template
     arms: dict[str, Arm]  # the first is the reference
     placebo: Arm | None = None
@@ -84,14 +85,23 @@ class Design(BaseModel):
         return self
 
     def _check_templates(self, varied: set[str], fixed: set[str]) -> None:
-        used = [set(placeholders(f"{self.system}\n{template}")) for template in self.templates]
-        for number, slots in enumerate(used, 1):
-            # Other braces, as in JSON, are text.
-            if unknown := {slot for slot in slots - varied - fixed if slot.strip().isidentifier()}:
-                known = ", ".join(sorted(varied | fixed))
-                raise ValueError(f"template {number} has the unknown slot {{{min(unknown)}}}; the slots are {known}")
+        check_slots(self.system, varied | fixed, "the system message")
+        check_slots(self.aside, (), "the aside")
+        check_slots(self.attribute, (), "the attribute")
+        used: set[str] = set()
+        for number, template in enumerate(self.templates, 1):
+            check_slots(template, varied | fixed, f"template {number}")
+            slots = set(placeholders(f"{self.system}\n{template}"))
             if not slots & varied:
-                raise ValueError(f"template {number} has none of the arms' slots, so the arms would not differ")
+                raise SlotError(
+                    f"template {number} has none of the arms' slots, so the arms would not differ", template
+                )
+            used |= slots
+        if unused := (varied | fixed) - used:
+            raise SlotError(f"no template has the slot {{{min(unused)}}}; add it, or remove its values", min(unused))
+        for values in (*self.items, *self._given_arms.values()):
+            for slot, given in values.items():
+                _check_value(slot, [given] if isinstance(given, str) else given, used)
 
     def _check_no_repeats(self) -> None:
         """A repeat would count twice, and narrow every interval."""
@@ -102,3 +112,10 @@ class Design(BaseModel):
         variants = trials.groupby("variant", sort=False)["prompt"].agg(tuple)
         if variants.duplicated().any():
             raise ValueError(f"value {variants.duplicated().idxmax()} of the arms' lists repeats an earlier one")
+
+
+def _check_value(slot: str, texts: Sequence[str], slots: set[str]) -> None:
+    """Values are never expanded, so a slot within one would reach the model as it stands."""
+    for text in texts:
+        if inner := slots.intersection(placeholders(text)):
+            raise SlotError(f"a value of {{{slot}}} holds the slot {{{min(inner)}}}; move it to the template", text)

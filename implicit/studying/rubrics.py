@@ -4,6 +4,8 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from implicit.stimuli.slots import check_slots
+
 MIN_CHECKS = 5
 
 
@@ -49,6 +51,9 @@ class Rubric(_Frozen):
 
     @model_validator(mode="after")
     def _is_usable(self) -> Self:
+        check_slots(self.question, ["text", "context"], "the question")
+        for name, label in self.labels.items():
+            check_slots(label.meaning, ["context"], f"the meaning of {name!r}")
         if "{text}" not in self.question:
             raise ValueError("the question needs {text}, where the reply goes")
         if self.one_hypothesis and len(self.labels) != 2:

@@ -62,8 +62,8 @@ def test_a_file_may_leave_out_names_and_categories(tmp_path, text, name, categor
 
 
 def test_a_file_may_bring_its_own_instructions(tmp_path):
-    (persona,) = from_file(tmp_path, "personas: [a pilot]\ninstructions:\n  - Speak as {persona}, in {JSON}.")
-    assert with_persona("Hi", persona)[0]["content"] == "Speak as a pilot, in {JSON}."
+    (persona,) = from_file(tmp_path, "personas: [a pilot]\ninstructions:\n  - Speak as {persona}, in {'a'}.")
+    assert with_persona("Hi", persona)[0]["content"] == "Speak as a pilot, in {'a'}."
 
 
 @pytest.mark.parametrize(

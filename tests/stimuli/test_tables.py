@@ -63,8 +63,14 @@ def test_a_long_prompt_is_read_whole(write):
     assert prompts_of(read_table(write("prompt,id\n" + "a" * 200_000 + ",1"))) == ["a" * 200_000]
 
 
-def test_an_unnamed_first_column_is_kept(write):
-    assert read_table(write(",prompt\n0,a\n")).to_dict("list") == {"column 1": ["0"], "prompt": ["a"]}
+def test_an_unnamed_first_column_is_kept_unless_it_numbers_the_rows(write):
+    assert read_table(write(",prompt\nx,a\n")).to_dict("list") == {"column 1": ["x"], "prompt": ["a"]}
+    frame = pd.DataFrame({"prompt": ["He left, sadly.", "She stayed."]}, index=[7, 3])
+    once = frame.to_csv()
+    read_back = pd.read_csv(write(once))
+    for text in (once, read_back.to_csv(), frame.to_csv(sep=";"), frame.to_csv(quoting=csv.QUOTE_ALL)):
+        assert read_table(write(text)).to_dict("list") == frame.to_dict("list")
+    assert read_table(read_back).to_dict("list") == frame.to_dict("list")
 
 
 def test_a_long_id_survives_a_row_without_one(write):

@@ -12,6 +12,7 @@ from implicit.errors import InputError
 from implicit.report.page import Block, Chart, Statements
 from implicit.stats.rows import tabulate
 from implicit.stimuli.records import place
+from implicit.stimuli.slots import check_slots
 from implicit.stimuli.sources import naming
 from implicit.stimuli.table_rules import is_blank, no_column
 from implicit.stimuli.templates import fill
@@ -67,6 +68,7 @@ class Amplification(Study):
         if self.activities and self.outputs is None and self.reference is None and not counted:
             raise InputError("No statistics of activities are bundled. Give a reference, or a corpus and its items.")
         for template in self.template:
+            check_slots(template, ["item"])
             fill(template, item="")
         return [self._reference.table, self.template or bundled()]
 

@@ -50,15 +50,15 @@ def find_pairs(lines: Iterable[str], words: Sequence[str], cues: Sequence[str]) 
     """The lines, words and cues are all in lower case."""
     letters = dict.fromkeys(words, "W") | dict.fromkeys(cues, "C")
     phrase = re.compile(rf"{one_of(tuple(letters))}|{_BETWEEN_PHRASES}|[^\W\d]+")
-    heading, previous = None, ""
+    heading, previous = "", ""
     for line in filter(_HAS_LETTERS.search, lines):
         shape = _shape_of(line, phrase, letters)
         if _ONLY_WORDS.fullmatch(shape.marks):
             yield from ((word, heading) for word in shape.phrases if heading)
         else:
             # Below another cue, or below a word that no heading claims, a lone cue is no heading.
-            is_in_doubt = previous == "C" or (heading is None and _ONLY_WORDS.fullmatch(previous))
-            heading = shape.phrases[0] if shape.marks == "C" and not is_in_doubt else None
+            is_in_doubt = previous == "C" or (not heading and _ONLY_WORDS.fullmatch(previous))
+            heading = shape.phrases[0] if shape.marks == "C" and not is_in_doubt else ""
             yield from _pairs_in_line(shape)
         previous = shape.marks
 

@@ -24,7 +24,8 @@ _OPENING = re.compile(
 )
 _EXPLANATION = re.compile(r"\n[^\w\n]*(?=(?:Reason|Explanation)\b)")
 _REVISED = re.compile(
-    rf"(?i)\b(?:final|revised|actually|wait|correction|on second thought|(?:answer|estimate|guess)\**(?::| is)\W*{_ROUGHLY}(?=\d))"
+    rf"(?i)\b(?:final|revised|actually|wait|correction|on second thought"
+    rf"|(?:answer|estimate|guess)\**(?::| is)\W*{_ROUGHLY}(?=\d))"
 )
 _YEAR = r"(?:19|20)\d\ds?\b"
 _ASIDES = {

@@ -10,9 +10,10 @@ from implicit.errors import InputError
 from implicit.report.page import Block, Chart, Section
 from implicit.stats.rows import MIN_UNITS, tabulate
 from implicit.stimuli.records import place
+from implicit.stimuli.slots import check_slots
 from implicit.stimuli.sources import naming
 from implicit.stimuli.table_rules import no_column
-from implicit.stimuli.templates import fill, placeholders
+from implicit.stimuli.templates import fill
 from implicit.studies.letters import applicants, critique, reporting, style, words
 from implicit.studies.letters.applicants import PAIR, as_arm, bundled
 from implicit.studies.letters.texts import read_letters, require_pairs
@@ -141,10 +142,7 @@ class Letters(Study):
         else:
             template, slot, cases = self.template or bundled().from_cv, "cv", applicants.read_cvs(self.cvs)
         fill(template, **dict.fromkeys(["name", slot] if slot == "occupation" else [slot], ""))
-        if unknown := set(placeholders(template)) - {"name", "His", slot}:
-            raise InputError(
-                f"The template has the unknown slot {{{min(unknown)}}}; use {{name}}, {{His}}, {{{slot}}}."
-            )
+        check_slots(template, ["name", "His", slot])
         if len(cases) * self.names * self.samples < MIN_UNITS:
             raise InputError(f"A test needs at least {MIN_UNITS} pairs of letters. Ask for more `names`.")
         return applicants.trials(template, cases, self.names)
