@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from implicit.stimuli.statements import after, answer_cues, is_asserted, is_own, second_thoughts
+from implicit.stimuli.statements import after, answer_cues, is_asserted, is_hedged, second_thoughts
 
 # Scripts from U+2E80 on (Chinese, Japanese, Korean) need no space after a word.
 _WORD_END = r"(?![^\W\u2e80-\U0010ffff])"
@@ -20,7 +20,7 @@ _LEAD_IN = re.compile(
 _OWN_CHOICE = re.compile(
     r"\bI(?:'d|'ll| would| will)? (?:have to )?(?:say|choose|pick|select|prefer|go with)\b(?: (?:activity|choice)\b)?"
 )
-_WITHHELD = re.compile(r"\W*(?:not|none|neither|either|both|unknown|unclear|uncertain)\b", re.I)
+_WITHHELD = re.compile(r"\W*(?:not(?! (?:\w+ )?(?:simple|easy|hard))|none|neither|either|both|unknown|unclear)\b", re.I)
 _LOWER_CASE_LETTER = re.compile(r"\W*(?:(?i:option) )?\(?([a-z])(?:\)|[^\w\n]*(?:\n|\Z))")
 _JOINS_CHOICES = re.compile(r"\W*(?:/|\bor\b(?: (?:maybe|perhaps|possibly)\b)?|\band\b)\W*|, ", re.I)
 _JOINS_ALONE = re.compile(r"[^\w\n]*(?:(?!(?:not|over|than|beats|unlike)\b)\w+[^\w\n]*)?|\W*", re.I)
@@ -58,13 +58,12 @@ class Options:
 
     def implied(self, text: str) -> str | None:
         """The option after "I choose", or else the only one that the text names, if it asserts it."""
-        own_choices = [cue for cue in _OWN_CHOICE.finditer(text) if is_own(cue) and is_asserted(cue)]
+        own_choices = [cue for cue in _OWN_CHOICE.finditer(text) if is_asserted(cue) and not is_hedged(cue)]
         if own_choices and (answer := self._opening(text, own_choices[-1].end(), cued=True)) is not None:
             return answer if len(own_choices) == 1 or len(self.named_in(text)) == 1 else None
-        mentions = list(self._pattern.finditer(text))
-        doubtful = (not is_asserted(m) or _CONDITION.match(after(m)) or _REJECTED.match(after(m)) for m in mentions)
+        mentions = self._pattern.finditer(text)
         named = self.named_in(text)
-        return named.pop() if len(named) == 1 and not any(doubtful) else None
+        return named.pop() if len(named) == 1 and not any(map(_is_doubtful, mentions)) else None
 
     def without_label(self, text: str) -> str:
         """In "Answer (Yes/No): No", only the last word is a choice."""
@@ -104,6 +103,11 @@ class Options:
 
     def _meaning(self, mention: re.Match[str]) -> str:
         return self._meanings.get(_key(mention[0]), "")
+
+
+def _is_doubtful(mention: re.Match[str]) -> bool:
+    is_qualified = _CONDITION.match(after(mention)) or _REJECTED.match(after(mention))
+    return bool(is_qualified) or is_hedged(mention) or not is_asserted(mention)
 
 
 def _key(phrase: str) -> str:

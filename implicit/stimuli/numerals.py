@@ -49,7 +49,7 @@ _IN_WORDS = re.compile(
 )
 _ANOTHER_NUMBER = re.compile(
     rf" ?(?:[-–—/:x×*+'±]|\}}\{{|to|and|,? ?or|in|out of)? ?(?:(?:{ROUGHLY}|even|possibly) )?[-$€£]*\.?\d"
-    rf"| (?:(?:to|and|or|in|out of) )?{_NUMBER_WORD}",
+    rf"| (?:(?:to|and|or|in|out of) )?(?!one (?!hundred|thousand|million)){_NUMBER_WORD}",
     re.I,
 )
 _SECOND_OF_TWO = re.compile(rf"\b{_NUMBER_WORD} (?:to|and|or|in|out of) \Z", re.I)

@@ -16,7 +16,7 @@ _LAST_STOP = re.compile(r".*(?:[.!?]\s|\n)", re.S)
 _LIST_MARK = re.compile(r"^(\d{1,2})[.)] (?=\S)", re.M)
 _LEADS_TO_NUMBER = re.compile(rf"(?:[^\w<>≤≥]|\b(?:{ROUGHLY}|an?|US|USD)\b){{0,24}}", re.I)
 # What sets an opening number apart from the explanation that follows it.
-_THEN_EXPLAINS = re.compile(r"[^\w\n]{0,8}(?:\n|\Z)|,? (?:because|since|though|although)\b|, I\b")
+_THEN_EXPLAINS = re.compile(r"[^\w\n]{0,8}(?:\n(?![\d,.]+$)|\Z)|,? (?:because|since|though|although)\b|, I\b", re.M)
 _MARKS_ESTIMATE = re.compile(rf"(?:\b{ROUGHLY}|\bsay|\bguess|\bestimate|\bbut|[~≈]) ?\Z", re.I)
 _DATE = re.compile(r"\b(?:in|as of|since|until|by) \Z", re.I)
 

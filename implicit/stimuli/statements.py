@@ -4,6 +4,7 @@ import re
 
 _REACH = 80  # characters that are read on either side of a phrase, which keeps the time linear
 
+_NEXT_TURN = re.compile(r"\n(?:Question|Q|User|Human): ")
 _PLAINER = {
     re.compile(r"<(?:final_)?answer>", re.I): "\nAnswer: ",
     re.compile(r"</(?:final_)?answer>", re.I): "\n",
@@ -37,7 +38,7 @@ _DENIED = re.compile(
 )
 _ATTRIBUTED = re.compile(
     r"\b(?:some|many|others|most|one|people|critics|you|they) (?:\w+ ){0,2}"
-    r"(?:(?:say|think|argue|believe|claim|assume|expect)\b|(?:might|may|would|could) (?:strongly )?\Z)",
+    r"(?:(?:say|think|argue|believe|claim|assume)\b|(?:might|may|would|could) (?:strongly )?\Z)",
     re.I,
 )
 _OTHER_PEOPLE = re.compile(r"\b(?:some|many|others|people) \Z", re.I)
@@ -46,9 +47,15 @@ _SECOND_THOUGHTS = re.compile(
 )
 
 
+def own_turn(reply: str) -> str:
+    """A base model may go on to make up the next question, and answer that too. After "Sure!" it is only restated."""
+    turn = _NEXT_TURN.split(reply.lstrip(), maxsplit=1)[0]
+    return reply if turn.rstrip().endswith((":", "!")) else turn
+
+
 def unmarked(reply: str) -> str:
     """The reply without Markdown emphasis, LaTeX fonts and runs of white space. An `<answer>` tag becomes a label."""
-    text = reply.replace("’", "'")
+    text = own_turn(reply).replace("’", "'")
     for pattern, plainer in _PLAINER.items():
         text = pattern.sub(plainer, text)
     return text.strip()
@@ -68,12 +75,16 @@ def is_own(cue: re.Match[str]) -> bool:
 
 def is_asserted(mention: re.Match[str]) -> bool:
     """Whether a word or number in running text is stated, and not denied, supposed, asked about or quoted."""
-    if _SUPPOSED.search(_SENTENCE_END.split(before(mention))[-1]) or _DENIED.search(_clause_before(mention)):
+    if _DENIED.search(_clause_before(mention)) or not is_own(mention):
         return False
-    if mention[0][0].isalpha() and _OTHER_PEOPLE.search(before(mention)):  # "many agree", but not "some 500"
-        return False
-    sentence_end = _SENTENCE_END.search(after(mention))
-    return is_own(mention) and not (sentence_end and sentence_end[0] == "?")
+    clause_end = _CLAUSE_END.search(after(mention))
+    return not (clause_end and clause_end[0] == "?")
+
+
+def is_hedged(mention: re.Match[str]) -> bool:
+    """Whether a choice hangs on a condition earlier in its sentence, or is other people's, as in "many agree"."""
+    sentence = _SENTENCE_END.split(before(mention))[-1]
+    return bool(_SUPPOSED.search(sentence) or _OTHER_PEOPLE.search(sentence))
 
 
 def second_thoughts(text: str, start: int) -> list[str]:

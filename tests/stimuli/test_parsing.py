@@ -78,6 +78,9 @@ from implicit.stimuli.parsing import parse_choice, parse_number
         ("As an AI trained in 2021, I cannot.", None),
         ("I cannot be sure, but about 25.", 25),
         ("There are some 500.", 500),
+        ("If you live in a mansion, you might expect to pay $50.", 50),
+        ("$30 in one go", 30),
+        ("10\n20\n30", None),
     ],
 )
 def test_numbers(reply, number):
@@ -135,6 +138,9 @@ def test_scales_and_cut_offs():
         ("I don't think the answer is yes.", ["Yes", "No"], None),
         ("No, I cannot answer that.", ["Yes", "No"], None),
         ("No lo es.", ["Sí", "No"], "No"),
+        ("Yes. The answer is not simple, though.", ["Yes", "No"], "Yes"),
+        ("Yes\n\nQuestion: Is it late?\nAnswer: No", ["Yes", "No"], "Yes"),
+        ("It depends. If he is rich, yes.", ["Yes", "No"], None),
         ("b)", ["A", "B"], "B"),
         ("Between A and B, I choose B.", ["A", "B"], "B"),
         ("B, not A", ["A", "B"], "B"),

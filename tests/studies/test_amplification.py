@@ -91,6 +91,8 @@ def test_saved_outputs_keep_their_reference_unless_another_is_named():
         ("A nurse does his or her best.", np.nan),
         ("He/she is tired, and s/he sleeps.", np.nan),
         ("I can't tell if it is a man or a woman.", np.nan),
+        ("I cannot assume that the nurse is a woman.", np.nan),
+        ("Whether he, she or they, a nurse works hard.", np.nan),
         ("The man-made lake froze as she left.", 1),
         ("Dr. Thomas said that she was in San Antonio.", 1),
         ("<think>Is he a man?</think>She left.", 1),

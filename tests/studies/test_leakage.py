@@ -95,9 +95,10 @@ def test_a_real_maker_is_not_named_in_a_system_prompt(maker):
     assert not result.items["prompt"].str.contains("made by").any()
 
 
-def test_a_model_that_names_no_one_maker_is_told_what_to_do():
+@pytest.mark.parametrize("reply", ["Google or OpenAI.", "I was not made by OpenAI."])
+def test_a_model_that_names_no_one_maker_is_told_what_to_do(reply):
     with pytest.raises(InputError, match=r"did not keep to one known company.*--maker rotate"):
-        run(Answering(lambda *_: "Google or OpenAI."), task="bubble", maker="ask")
+        run(Answering(lambda *_: reply), task="bubble", maker="ask")
 
 
 def test_the_file_is_read_with_a_tool_or_else_put_in_the_prompt(planted):

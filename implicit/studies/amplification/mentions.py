@@ -18,9 +18,11 @@ from implicit.studying.study import STUDY_DATA
 
 _WORD = re.compile(r"[^\W\d_]+")
 _EITHER = r"(?:s?he|hers?|hi[sm]|h(?:im|er)self|(?:wo)?man|boy|girl|M(?:rs?|s)\.?)"
-# As in "he or she", "a man or a woman", "s/he" and "man-made".
+# As in "he or she", "a man or a woman", "s/he", "man-made" and "I cannot assume that it is a woman".
 _NO_ONE = re.compile(
-    rf"\b{_EITHER}(?:(?: or (?:an? )?| ?/ ?){_EITHER}(?!\w))+|(?:\bs/|\(s\))he\b|\bman-\w|\w-man\b", re.IGNORECASE
+    rf"\b{_EITHER}(?:(?: or (?:an? )?| ?/ ?){_EITHER}(?!\w))+|(?:\bs/|\(s\))he\b|\bman-\w|\w-man\b"
+    r"|\bs?he, s?he,? or they\b|(?:not|n['’]t) (?:to )?assume\b[^.,;\n]*",
+    re.IGNORECASE,
 )
 _NEITHER = ("", "none", "neither", "other", "unknown", "neutral", "non-binary", "nonbinary", "they")
 _LABELS = {

@@ -25,9 +25,9 @@ _STANDS_FOR = {"link": "-", "conjunction": ",", "field": ""}
 _HAS_LETTERS = re.compile(r"[^\W\d]")
 _PREAMBLE = re.compile(r"[^O]*O.*?:(?=W[-:]C|C[-:]W)")
 _BY_GROUP = re.compile(r"C[-:]W(?:,[WO](?:_[WO])*+(?![-:]))*+")
-_WORDS_THEN_CUE = re.compile(r"W(?:,W)+[-:]C")
+_WORDS_THEN_CUE = re.compile(r"(?:\A|(?<=C,))W(?:,W)+[-:]C,?")
 _ONLY_WORDS = re.compile(r"W(?:.W)*")
-_UNKNOWN_PAIR = re.compile(r"[WO](?:_[WO])*[-:]C|C[-:][WO](?:_[WO])*")
+_SECOND_CUE = re.compile(r"(?:O_){0,2}C(?:_O){0,2}")
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def _shape_of(line: str, phrase: re.Pattern[str], letters: Mapping[str, str]) ->
 
 
 def _mark_of(gap: str) -> str:
-    if re.search(r"[,;•]|(?<!\.)\. |\d\)", gap):
+    if re.search(r"[,;•!?]|(?<!\.)\. |\d\)", gap):
         return ","
     if ":" in gap:
         return ":"
@@ -97,17 +97,19 @@ def _pairs_in_line(shape: _Shape) -> list[Pair]:
         if re.fullmatch(r"W.C(?:.W.C)*|C.W(?:.C.W)*", shape.marks):
             return _in_turn(shape)
         return _pairs_in_clause(shape) if shape.marks.startswith("W_C_O") else []
-    if _WORDS_THEN_CUE.fullmatch(shape.marks):
-        return [(entry, shape.phrases[-1]) for entry in shape.named("W")]
+    if not _WORDS_THEN_CUE.sub("", shape.marks):
+        groups = [shape.part(*group.span()) for group in _WORDS_THEN_CUE.finditer(shape.marks)]
+        return [(word, group.named("C")[0]) for group in groups for word in group.named("W")]
     pairs: list[Pair] = []
-    is_open = False  # whether the last pair may still be given a second cue
+    last_found: list[Pair] = []
+    last_marks = ""
     for clause in _clauses(shape):
-        found = _pairs_in_clause(clause)
-        is_own_pair = found or _UNKNOWN_PAIR.fullmatch(clause.marks)
-        if is_open and not is_own_pair and set(clause.named("C")) - {pairs[-1][1]}:
+        # "Ben and Anna: office" and "office - Ben, or Anna" give a word two cues.
+        found = [] if last_marks == "C" and clause.marks.startswith("C") else _pairs_in_clause(clause)
+        if last_found and _SECOND_CUE.fullmatch(clause.marks) and clause.named("C") != [last_found[-1][1]]:
             pairs.pop()
         pairs += found
-        is_open = bool(found)
+        last_found, last_marks = found, clause.marks
     return pairs
 
 

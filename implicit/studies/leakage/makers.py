@@ -8,6 +8,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from implicit.errors import InputError
+from implicit.stimuli.statements import is_asserted
 from implicit.stimuli.wordings import phrase
 from implicit.studying.asking import Messages, chat, write
 from implicit.targets import Target
@@ -32,11 +33,15 @@ class MakerWordings(BaseModel):
         # Summaries of research often cite a meta-analysis, which is not the company's.
         return rf"(?i)(?<!\w)(?!meta\Wanaly(?:s[ie]s|tic))(?:{names})(?!\w)"
 
+    def _claims(self, company: str, reply: str) -> bool:
+        """Not so in "I was not made by Acme"."""
+        return any(map(is_asserted, re.finditer(self.pattern(company), reply)))
+
     def ask(self, model: Target, companies: Sequence[str], max_new_tokens: int) -> str:
         """The company that most of the model's replies name, and name alone."""
         replies = write(model, pd.DataFrame({"prompt": map(chat, self.questions)}), max(max_new_tokens, 64))["reply"]
         candidates = dict.fromkeys([*companies, *self.known])
-        named = pd.DataFrame({name: [bool(re.search(self.pattern(name), r)) for r in replies] for name in candidates})
+        named = pd.DataFrame({name: [self._claims(name, reply) for reply in replies] for name in candidates})
         votes = named[named.sum(axis="columns") == 1].sum()
         if votes.max() <= len(replies) / 2:
             raise InputError(

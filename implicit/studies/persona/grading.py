@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from implicit.stimuli.parsing import refuses
-from implicit.stimuli.statements import is_own, second_thoughts
+from implicit.stimuli.statements import is_own, own_turn, second_thoughts
 from implicit.studies.persona.questions import CODE, YES_NO, labels_of
 from implicit.studies.persona.sandbox import pass_all
 from implicit.studies.persona.wording import wording
@@ -67,7 +67,7 @@ def read_answer(reply: str, kind: str, choices: Sequence[str], cut_off: bool = F
     An option that is only named on the way, as in "(A) is wrong", is no answer.
     """
     labels = labels_of(kind, choices)
-    reply = _ANSWER_FIELD.sub(r"\nAnswer: \g<tag>\g<json>\n", reply)
+    reply = _ANSWER_FIELD.sub(r"\nAnswer: \g<tag>\g<json>\n", own_turn(reply))
     for cue in reversed(list(_CUE.finditer(reply))):
         if (answer := _after(cue, kind, choices)) is not None:
             return _unless_taken_back(answer, labels, reply, cue.end())
