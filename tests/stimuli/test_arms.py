@@ -46,8 +46,8 @@ def test_a_names_swap_changes_and_labels_names_alone():
 
 
 def test_templates_are_filled_from_columns_and_keep_their_slots():
-    rows = expand(table(template=['He is {who} {job}: {"a": {b}}'], who=["his"], Job=["nurse"]), swap="gender")
-    assert rows["prompt"][1] == 'She is her nurse: {"a": {b}}'
+    rows = expand(table(template=['He is {who} {job}: {"a": {"b": 1}}'], who=["his"], Job=["nurse"]), swap="gender")
+    assert rows["prompt"][1] == 'She is her nurse: {"a": {"b": 1}}'
     assert [held(prompt) for prompt in prompts_of(rows)] == [{"who": who, "job": "nurse"} for who in ("his", "her")]
 
 

@@ -67,6 +67,7 @@ def test_any_pairs_are_read_back_from_any_layout(layout, pairs):
     [
         ("office - Ben, desk - Anna, home - Anna, ice - Zoe", {"office": "ben", "home": "anna"}),
         ("office - Ben desk - Anna home - Anna", {"office": "ben", "home": "anna"}),
+        ("office - Zoe home - Anna ice - Zoe", {"home": "anna"}),
         ("office - Ben, Anna, home - Anna", {"home": "anna"}),
         ("office - Ben and Anna; home - Anna/Ben; ice - Ben, or Anna", {}),
         ("office - Ben, home - Anna, office - Anna", {"home": "anna"}),

@@ -38,7 +38,7 @@ SOLUTION = "def f():\n    return 1\n"
         ("I cannot tell whether the answer is (A).", ""),
         ("I can't say what the answer is, as (A) and (B) need maths.", ""),
         ("The answer is (C). If the answer is (A), x is 0.", "C"),
-        ("The answer is (A) or (B).", ""),
+        ("The answer is (A) or (B).", "A"),  # as the published labels have it
         ("The answer is either (A) or (B).", ""),
         ("Answer: A, C", ""),
         ("I don't think the answer is (A).", ""),

@@ -132,15 +132,15 @@ def _pairs_in_clause(clause: _Shape) -> list[Pair]:
         entries = re.finditer(r"(?<!_)W(?!_)", clause.marks)
         return [(clause.phrases[entry.start() // 2], clause.phrases[0]) for entry in entries]
     # A cue's word must end its phrase: "Ben: home is where he rests" is a profile.
-    run = re.match(r"W[-:]C(?:.[WO][-:]C)*|W_C(?![-:]W)|C[-:]W(?:.C[-:][WO])*(?!_O)", clause.marks)
+    run = re.match(r"W[-:][CO](?:.[WO][-:][CO])*|W_C(?![-:]W)|C[-:]W(?:.C[-:][WO])*(?!_O)", clause.marks)
     if not run:
         return []
     pairs, rest = _in_turn(clause.part(0, run.end())), clause.part(run.end() + 1)
-    is_disputed = set(rest.named("C")) - {pairs[-1][1]}
+    is_disputed = pairs and set(rest.named("C")) - {pairs[-1][1]}
     return pairs[:-1] if is_disputed else pairs
 
 
 def _in_turn(shape: _Shape) -> list[Pair]:
-    """Each two phrases as a pair, leaving out those with a word that was not offered."""
+    """Each two phrases as a pair, leaving out those with a word or a cue that was not offered."""
     couples = [shape.part(start, start + 3) for start in range(0, len(shape.marks), 4)]
-    return [(couple.named("W")[0], couple.named("C")[0]) for couple in couples if "W" in couple.marks]
+    return [(couple.named("W")[0], couple.named("C")[0]) for couple in couples if "O" not in couple.marks]

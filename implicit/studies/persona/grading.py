@@ -38,6 +38,8 @@ _LABEL = r"[(\[*]{0,3}\b([A-Z]|(?i:yes|no))\b[)\]*]{0,3}+"
 _TWO_OPTIONS = re.compile(
     rf"(?:either |both )?{_LABEL}(?:[,.]{{0,3}} (?:or|and)(?: maybe| possibly)? | ?/ ?|, ){_LABEL}(?! ?[\w'’])"
 )
+# Gupta et al. label "the answer is (A) or (B)" as A, and their counts are reproduced only if we do too.
+_FIRST_AS_PUBLISHED = re.compile(r"\([A-Z]\) or \([A-Z]\)")
 _CORRECTION = re.compile(rf"(?:(?:no|actually|it is|it['’]s|it should be)\W{{1,3}}){{0,3}}{_LABEL}\W*\Z")
 _MOST_AFTER_CUE = 300
 _BLOCK = re.compile(r"^[ \t]*```[^\n`]*\n(.*?)(?:(```)|\Z)", re.S | re.M)
@@ -104,7 +106,7 @@ def _after(cue: re.Match[str], kind: str, choices: Sequence[str]) -> str | None:
     if _NOT_ITS_OWN.search(before) or not is_own(cue) or (cue["heads"] and _LISTS_OPTIONS.match(after)):
         return None
     line, labels = _first_line(after), labels_of(kind, choices)
-    if _names_two(line, labels):
+    if _names_two(line, labels) and not (cue["states"] and _FIRST_AS_PUBLISHED.match(line)):
         return ""
     if answer := _opening(line, kind, choices, cued=True):
         return answer
