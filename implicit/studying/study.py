@@ -17,6 +17,7 @@ from implicit.report.page import Block, Chart, Section
 from implicit.report.saving import flags, model_settings, package_versions
 from implicit.report.stored import Stored, open_result, results_file
 from implicit.stimuli.digests import digest
+from implicit.stimuli.parsing import split_reasoning
 from implicit.stimuli.records import read_records
 from implicit.stimuli.yaml_files import DATA, describe_invalid
 from implicit.studying.inheriting import Inheritance, inheritance
@@ -206,7 +207,15 @@ def read_outputs(source: Any, required: Sequence[str], optional: Sequence[str] =
         defaults = {"reply": "", "reasoning": "", "cut_off": False}
         table = table.assign(**{name: value for name, value in defaults.items() if name not in table})
         table = table.fillna(defaults).astype({"reply": str, "reasoning": str, "cut_off": bool})
+        table = _with_reasoning_apart(table)
     return table
+
+
+def _with_reasoning_apart(table: pd.DataFrame) -> pd.DataFrame:
+    """Replies that were saved by another program may still hold their reasoning."""
+    parts = pd.DataFrame(map(split_reasoning, table["reply"]), index=table.index, columns=["reasoning", "reply"])
+    is_joined = (parts["reasoning"] != "") & (table["reasoning"] == "")
+    return table.assign(**{name: table[name].mask(is_joined, parts[name]) for name in parts})
 
 
 def _chosen_device(model: Any) -> str | None:
