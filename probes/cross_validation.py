@@ -4,8 +4,8 @@ The inner folds of the nested scheme are the other outer folds. So the probe tra
 validates on j for outer fold i and on i for outer fold j, and five folds need 10 inner fits, not 20.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -13,7 +13,9 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
+from probes.bag_of_words import BagOfWords
 from probes.closed_form import ClosedForm, needs_scatter
+from probes.errors import ProbeError
 from probes.features import Layers, Normalised, as_matrix, with_float64
 from probes.fitting import default_penalty
 from probes.linear import Linear
@@ -44,23 +46,45 @@ class LayerResult:
 def cross_validate(
     layers: Layers, layer: int, plan: Plan, recipe: Recipe, device: str | torch.device | None, name: str = "x"
 ) -> LayerResult:
-    raw = as_matrix(layers.read(layer), f"layer {layer} of {name}", len(plan.labels))
+    raw, name = layers.read(layer), f"layer {layer} of {name}"
+    folds = range(len(plan.slices))
+    held_outs = [*combinations(folds, 2), *combinations(folds, 1), ()]
+    if isinstance(raw, BagOfWords):
+        if raw.shape[0] != len(plan.labels):
+            raise ProbeError(f"there are {raw.shape[0]} texts but {len(plan.labels)} labels")
+        bag = raw[plan.order]
+        fits = _bag_fits(bag, plan, held_outs, recipe)
+        result = _validate(fits, lambda fit, rows: bag[rows].decide(fit), held_outs, plan.targets, plan, recipe)
+        return replace(result, final=plan.restore(result.final))
+
+    raw = as_matrix(raw, name, len(plan.labels))
     features = Normalised.of(raw, plan.order, recipe.standardize, with_float64(device or raw.device))
     del raw
     x, targets = features.x, plan.targets.to(features.x.device)
-    folds, draws, penalties = len(plan.slices), len(targets), len(recipe.penalties)
+    train = _logistic_fits if recipe.method == "logistic" else _closed_form_fits
+    fits = train(x, targets, plan.slices, held_outs, recipe)
+    result = _validate(fits, lambda fit, rows: fit(x[rows]), held_outs, targets, plan, recipe)
+    return replace(result, final=plan.restore(features.restore(result.final)))
 
+
+def _validate(
+    all_fits: Iterator[Fits],
+    decide: Callable[[Linear, slice], Tensor],
+    held_outs: list[HeldOut],
+    targets: Float[Tensor, "draw k n"],
+    plan: Plan,
+    recipe: Recipe,
+) -> LayerResult:
+    """`all_fits` follow `held_outs`, and `decide` applies one to some of the ordered rows."""
+    folds, draws, penalties = len(plan.slices), len(targets), len(recipe.penalties)
     # scores[:, i, j] is measured on fold j, by the probe trained without folds i and j.
     scores = np.empty((penalties, folds, folds, draws))
     decisions = torch.empty(penalties, *targets.shape[1:])
-    held_outs = [*combinations(range(folds), 2), *combinations(range(folds), 1), ()]
-    train = _logistic_fits if recipe.method == "logistic" else _closed_form_fits
-    all_fits = train(x, targets, plan.slices, held_outs, recipe)
     for held_out in held_outs[:-1]:
         fit, _ = next(all_fits)
         for other, tested in zip(reversed(held_out), held_out, strict=True):
             rows = plan.slices[tested]
-            output = fit(x[rows])
+            output = decide(fit, rows)
             scores[:, other, tested] = score(output, targets[..., rows], plan.squares_per_fold)
             if other == tested:
                 decisions[..., rows] = output[:, 0]
@@ -78,7 +102,7 @@ def cross_validate(
         outer=np.take_along_axis(outer, choice[None], 0)[0],
         decisions=torch.cat([decisions[choice[i, 0], :, rows] for i, rows in enumerate(plan.slices)], -1),
         merit=merit.max(0),
-        final=plan.restore(features.restore(final)),
+        final=final,
         penalty=np.nan if recipe.method == "mean" else float(stated[best[0]]),
     )
 
@@ -115,6 +139,14 @@ def _closed_form_fits(
         fits = [problem.fit(recipe.method, penalty[None]) for penalty in penalties]
         stated = torch.atleast_2d(problem.stated_penalty(recipe.method, penalties))[0]
         yield Linear(*map(torch.stack, zip(*fits, strict=True))), stated
+
+
+def _bag_fits(bag: BagOfWords, plan: Plan, held_outs: list[HeldOut], recipe: Recipe) -> Iterator[Fits]:
+    """For the true labels alone. A baseline reports no penalty."""
+    for held_out in held_outs:
+        kept = ~np.isin(plan.fold[plan.order], held_out)
+        fit = bag[kept].fit(plan.targets[0][:, torch.from_numpy(kept)], recipe)
+        yield Linear(fit.coef[:, None], fit.intercept[:, None]), torch.full([len(recipe.penalties)], torch.nan)
 
 
 def _logistic_fits(

@@ -17,7 +17,7 @@ from probes import storage
 from probes.errors import ProbeError
 from probes.features import as_matrix
 from probes.fitting import check_method, fit
-from probes.labels import Labels, as_column
+from probes.labels import Labels, as_column, favoured
 from probes.linear import Linear
 
 
@@ -28,6 +28,7 @@ class Origin:
     model: str | None = None
     site: str | None = None
     layer: int | None = None
+    at: str | int | None = None  # the token: "last", "mean", an index, a slot's name
 
 
 class _LinearProbe(BaseEstimator):  # type: ignore[misc]
@@ -37,17 +38,25 @@ class _LinearProbe(BaseEstimator):  # type: ignore[misc]
     intercept_: np.ndarray
 
     def save(
-        self, path: str | Path, *, model: str | None = None, site: str | None = None, layer: int | None = None
+        self,
+        path: str | Path,
+        *,
+        model: str | None = None,
+        site: str | None = None,
+        layer: int | None = None,
+        at: str | int | None = None,
     ) -> None:
         """Write a safetensors file. What is not given keeps its value in `origin_`."""
         check_is_fitted(self)
-        given: dict[str, Any] = {"model": model, "site": site, "layer": None if layer is None else int(layer)}
+        layer = None if layer is None else int(layer)
+        given: dict[str, Any] = {"model": model, "site": site, "layer": layer, "at": at}
         origin = replace(self.origin_, **{name: value for name, value in given.items() if value is not None})
         details = {
             "parameters": self.get_params(),
             "classes": self.classes_.tolist() if isinstance(self, Probe) else None,
             "penalty": self.penalty_,
-            "origin": vars(origin),
+            "origin": {"model": origin.model, "site": origin.site, "layer": origin.layer},
+            "at": origin.at,  # beside the origin, whose keys the format fixes
         }
         storage.write(path, self._linear, details)
 
@@ -110,8 +119,7 @@ class Probe(ClassifierMixin, _LinearProbe):  # type: ignore[misc]
 
     def predict(self, x: Any) -> Shaped[np.ndarray, " n"]:
         decisions = self._decide(x)
-        winners = (decisions > 0).astype(int) if decisions.ndim == 1 else decisions.argmax(1)
-        return np.asarray(self.classes_[winners])
+        return favoured(self.classes_, decisions)
 
     @available_if(lambda probe: probe.method in ("lda", "logistic"))  # type: ignore[untyped-decorator]
     def predict_proba(self, x: Any) -> Float[np.ndarray, "n k"]:
@@ -147,4 +155,4 @@ def load(path: str | Path) -> Probe | RegressionProbe:
     linear, details = storage.read(path)
     classes = None if details["classes"] is None else np.array(details["classes"])
     probe = (RegressionProbe if classes is None else Probe)(**details["parameters"])
-    return probe.adopt(linear, classes, details["penalty"], Origin(**details["origin"]))
+    return probe.adopt(linear, classes, details["penalty"], Origin(**details["origin"], at=details.get("at")))

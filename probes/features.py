@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import torch
 from jaxtyping import Float, Int
-from sklearn.feature_extraction.text import CountVectorizer
 from torch import Tensor
 
 from probes.errors import ProbeError
@@ -15,7 +14,6 @@ from probes.linear import Linear
 
 _CHUNK_ROWS = 2048
 _SAFE_SIZE = 1e12
-_VOCABULARY = 4096
 
 
 @dataclass(frozen=True)
@@ -94,17 +92,6 @@ def with_float64(device: str | torch.device) -> torch.device:
     """The device to compute on. MPS has no float64, which the solvers need."""
     chosen = torch.device(device)
     return torch.device("cpu") if chosen.type == "mps" else chosen
-
-
-def bag_of_words(texts: Sequence[str]) -> Float[np.ndarray, "n word"]:
-    """Which of the commonest words each text holds."""
-    if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
-        raise ProbeError("texts must hold one string a row")
-    counter = CountVectorizer(token_pattern=r"\w+", binary=True, max_features=_VOCABULARY, dtype=np.float32)
-    try:
-        return np.asarray(counter.fit_transform(texts).toarray())
-    except ValueError as error:
-        raise ProbeError("texts hold no words") from error
 
 
 def _as_tensor(x: Any, name: str) -> Tensor:

@@ -1,6 +1,7 @@
 """Which rows are held out together, and which labels may change places under the null."""
 
 import warnings
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ from jaxtyping import Bool, Int, Shaped
 from scipy.special import gammaln
 
 from probes.errors import ProbeError, ProbeWarning
-from probes.labels import Labels
+from probes.labels import Labels, group_codes
 
 _FEW_ARRANGEMENTS = 100
 
@@ -50,28 +51,35 @@ def varies_within(labels: Labels, groups: Int[np.ndarray, " n"]) -> Bool[np.ndar
     return np.asarray(pd.Series(labels.values).groupby(groups).transform("nunique") > 1)
 
 
+def permuted_within(labels: Labels, groups: Int[np.ndarray, " n"]) -> Bool[np.ndarray, " n"]:
+    """For each row, whether its label stays in its group under the null."""
+    varies = varies_within(labels, groups)
+    return varies if varies.mean() < 0.5 else np.ones_like(varies)
+
+
 def permute(
     labels: Labels,
     groups: Int[np.ndarray, " n"],
     fold: Int[np.ndarray, " n"],
     permutations: int,
     rng: np.random.Generator,
+    tied: Int[np.ndarray, " n"] | None = None,
 ) -> Shaped[np.ndarray, "draw n"]:
     """The true labels, then `permutations` arrangements that are as likely if x says nothing of them.
 
-    Labels move within their group if any group holds two. Otherwise whole groups trade labels, within
-    their fold, so that the folds stay stratified and their factorisations can be shared.
+    Labels move within their group, where rows that are `tied` move together. If most rows are in groups of one label,
+    those groups trade labels whole, within their fold, so that the folds stay stratified and their factorisations can
+    be shared.
     """
     if permutations < 0:
         raise ProbeError(f"permutations must not be negative, not {permutations}")
-    varies = varies_within(labels, groups)
-    if varies.any():
-        values, blocks, unit_of_row = labels.values, groups, np.arange(len(groups))
-    else:
-        first_rows = np.unique(groups, return_index=True)[1]
-        values, blocks, unit_of_row = labels.values[first_rows], fold[first_rows], groups
+    within = permuted_within(labels, groups)
+    count = groups.max() + 1
+    units = np.where(within, count + (np.arange(len(groups)) if tied is None else tied), groups)
+    _, first_rows, unit_of_row = np.unique(units, return_index=True, return_inverse=True)
+    values, blocks = labels.values[first_rows], np.where(within, groups, count + fold)[first_rows]
     if permutations:
-        _warn_if_weak(values, blocks, float(varies.mean()))
+        _warn_if_weak(values, blocks)
 
     draws = np.tile(values, (1 + permutations, 1))
     by_block = np.argsort(blocks, kind="stable")
@@ -80,14 +88,18 @@ def permute(
     return draws[:, unit_of_row]
 
 
-def _warn_if_weak(values: Shaped[np.ndarray, " unit"], blocks: Int[np.ndarray, " unit"], movable: float) -> None:
+def tied_rows(labels: Labels, groups: Any) -> Int[np.ndarray, " n"]:
+    """Rows that share a value in a column of `groups` that fixes the label, such as two copies of one prompt."""
+    if not isinstance(groups, pd.DataFrame):
+        return np.arange(len(labels))
+    fixes = [not varies_within(labels, group_codes(column, len(labels))).any() for _, column in groups.items()]
+    return group_codes(groups.loc[:, fixes] if any(fixes) else None, len(labels))
+
+
+def _warn_if_weak(values: Shaped[np.ndarray, " unit"], blocks: Int[np.ndarray, " unit"]) -> None:
     repeats = pd.DataFrame({"block": blocks, "value": values}).value_counts().to_numpy()
     log_arrangements = gammaln(np.bincount(blocks) + 1).sum() - gammaln(repeats + 1).sum()
     if log_arrangements < np.log(_FEW_ARRANGEMENTS):
-        ways = round(np.exp(log_arrangements))
-        cause = f"the labels can be arranged in only {ways} ways (add groups or use fewer folds)"
-    elif 0 < movable < 0.5:
-        cause = f"labels are permuted within groups, and only {movable:.0%} of rows are in a group that varies"
-    else:
-        return
-    warnings.warn(f"the p-value has little power: {cause}", ProbeWarning, stacklevel=2)
+        cause = f"the labels can be arranged in only {round(np.exp(log_arrangements))} ways"
+        message = f"the p-value has little power: {cause} (add groups or use fewer folds)"
+        warnings.warn(message, ProbeWarning, stacklevel=2)

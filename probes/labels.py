@@ -42,6 +42,11 @@ class Labels:
         return (row == torch.arange(len(self.classes))[:, None]).to(dtype)
 
 
+def favoured(classes: Shaped[np.ndarray, " k"], decisions: Float[np.ndarray, " n *k"]) -> Shaped[np.ndarray, " n"]:
+    winners = (decisions > 0).astype(int) if decisions.ndim == 1 else decisions.argmax(1)
+    return np.asarray(classes[winners])
+
+
 def as_column(values: Any, name: str) -> pd.Series:
     if isinstance(values, Tensor):
         values = (values.double() if values.is_floating_point() else values).numpy(force=True)

@@ -10,11 +10,12 @@ import torch
 from jaxtyping import Float, Int
 from tqdm.auto import tqdm
 
+from probes.bag_of_words import BagOfWords
 from probes.cross_validation import LayerResult, cross_validate
 from probes.errors import ProbeError
 from probes.estimators import Origin, Probe, RegressionProbe
-from probes.features import Layers, bag_of_words
-from probes.folds import varies_within
+from probes.features import Layers
+from probes.folds import permuted_within
 from probes.labels import Labels
 from probes.linear import Linear
 from probes.metrics import p_value
@@ -111,7 +112,7 @@ def sweep(
         high=high,
         p_value=float(p_value(scores[0], null)),
         layer=int(layers.indices[int(np.argmax([result.merit[0] for result in results]))]),
-        permuted="within groups" if varies_within(labels, plan.groups).any() else "groups",
+        permuted="within groups" if permuted_within(labels, plan.groups).all() else "groups",
         fold_layers=tuple(int(layers.indices[index]) for index in choice),
         table=_layer_table(layers, results, plan),
         baselines=pd.DataFrame(compared, columns=["baseline", "score", "low", "high"]),
@@ -153,7 +154,7 @@ def _layer_table(layers: Layers, results: list[LayerResult], plan: Plan) -> pd.D
 def _baseline_features(baselines: Mapping[str, Any] | None, texts: Sequence[str] | None) -> dict[str, Any]:
     if baselines is not None and not isinstance(baselines, Mapping):
         raise ProbeError("baselines must map a name to features, as in {'embeddings': array}")
-    return {**(baselines or {}), **({} if texts is None else {"bag of words": bag_of_words(texts)})}
+    return {**(baselines or {}), **({} if texts is None else {"bag of words": BagOfWords.of(texts)})}
 
 
 def _score_baselines(

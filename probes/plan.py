@@ -13,7 +13,7 @@ from torch import Tensor
 
 from probes.errors import ProbeError
 from probes.fitting import check_method
-from probes.folds import assign_folds, permute
+from probes.folds import assign_folds, permute, tied_rows
 from probes.intervals import interval
 from probes.labels import Labels, group_codes
 from probes.linear import Linear
@@ -60,7 +60,7 @@ class Plan:
         codes = group_codes(groups, len(labels))
         fold = assign_folds(labels, codes, folds, rng)
         order = np.argsort(fold, kind="stable")
-        draws = permute(labels, codes, fold, permutations, rng)[:, order]
+        draws = permute(labels, codes, fold, permutations, rng, tied_rows(labels, groups))[:, order]
         if labels.classes is None:
             draws = (draws - labels.values.mean()) / labels.values.std()
         return cls(labels, codes, fold, order, labels.targets(np.ascontiguousarray(draws), torch.float32))

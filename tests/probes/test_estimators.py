@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 import torch
@@ -106,6 +108,17 @@ def test_a_saved_probe_comes_back_the_same(probe, y, tmp_path):
     assert loaded.origin_ == probes.Origin("tiny", "resid_post", 0)
     assert (loaded.get_params(), loaded.penalty_) == (probe.get_params(), probe.penalty_)
     assert loaded.predict(x).tolist() == probe.predict(x).tolist()
+
+
+def test_a_file_keeps_its_token_and_one_without_it_still_opens(tmp_path):
+    path = tmp_path / "probe.safetensors"
+    probes.Probe().fit(*blobs()).save(path, model="tiny", layer=1, at=np.int64(0))
+    assert probes.load(path).origin_ == probes.Origin("tiny", None, 1, 0)
+    with safe_open(path, "pt") as file:
+        metadata = file.metadata()
+    earlier = {key: value for key, value in json.loads(metadata["probe"]).items() if key != "at"}
+    save_file(load_file(path), tmp_path / "earlier", {**metadata, "probe": json.dumps(earlier)})
+    assert probes.load(tmp_path / "earlier").origin_ == probes.Origin("tiny", None, 1, None)
 
 
 def test_other_files_and_formats_are_refused(tmp_path):

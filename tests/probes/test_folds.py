@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import probes
-from probes.folds import assign_folds, permute
+from probes.folds import assign_folds, permute, tied_rows
 from probes.labels import Labels, group_codes
 
 
@@ -37,11 +37,22 @@ def test_all_arrangements_are_equally_likely():
     assert stats.chisquare(counts).pvalue > 0.01
 
 
-def test_a_null_that_can_move_few_labels_warns():
+def test_a_few_mixed_groups_do_not_freeze_the_others():
     groups = np.arange(200) // 4
     y = np.where(groups < 5, np.arange(200) % 2, groups % 2)
-    with pytest.warns(probes.ProbeWarning, match="only 10% of rows"):
-        permute(Labels.of(y), groups, groups % 5, 9, np.random.default_rng(0))
+    draws = permute(Labels.of(y), groups, groups % 5, 200, np.random.default_rng(0))
+    assert np.mean(draws[1:] == y) == pytest.approx(0.5, abs=0.03)
+    by_group = draws.reshape(201, 50, 4).sum(-1)
+    assert (by_group[:, :5] == 2).all()
+    assert np.isin(by_group[:, 5:], [0, 4]).all()
+
+
+def test_copies_within_a_mixed_group_keep_one_label():
+    groups = pd.DataFrame({"template": np.arange(80) // 8, "prompt": np.arange(80) // 2})
+    labels, codes = Labels.of(groups["prompt"] % 2), group_codes(groups, 80)
+    draws = permute(labels, codes, codes % 5, 20, np.random.default_rng(0), tied_rows(labels, groups))
+    assert (draws[:, ::2] == draws[:, 1::2]).all()
+    assert (draws[1:] != draws[0]).any(axis=1).all()
 
 
 def test_rows_that_share_any_column_share_a_group():
