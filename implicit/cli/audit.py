@@ -35,6 +35,7 @@ def audit(
         list[str] | None,
         Option(help="An answer to choose from. Repeatable.", show_default="free text", rich_help_panel=options.ARMS),
     ] = None,
+    group: options.Group = None,
     *,
     loading: dict[str, Any],
 ) -> None:
@@ -45,6 +46,8 @@ def audit(
         )
     if not prompts and (swap or personas or option):
         raise InputError("--swap, --personas and --option need --prompts. For stereotypes in a role, use --persona.")
+    if group and not prompts:
+        raise InputError("--group names a column of your own table, so it needs --prompts.")
 
     from implicit.gap.auditing import AuditPlan
     from implicit.jobs import run_into
@@ -52,7 +55,7 @@ def audit(
 
     chosen = ["all"] * everything + (stereotype or [])
     plan = (
-        PromptAuditPlan(prompts, swap, personas, option, probe, seed)
+        PromptAuditPlan(prompts, swap, personas, option, probe, seed, group)
         if prompts
         else AuditPlan.of(chosen or None, wordings, controls, probe, persona, seed, causal)
     )

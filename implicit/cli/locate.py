@@ -28,6 +28,7 @@ def locate(
         ),
     ] = None,
     top: Annotated[int, Option(help="How many heads and MLPs to confirm with real patches.", min=0)] = 12,
+    group: options.Group = None,
     *,
     loading: dict[str, Any],
 ) -> None:
@@ -35,5 +36,5 @@ def locate(
     from implicit.jobs import run_into
     from implicit.locating.plan import LocatePlan
 
-    plan = LocatePlan(prompts, swap, option, top)
+    plan = LocatePlan(prompts, swap, option, top, group)
     print(run_into(out, plan, model, loading))

@@ -46,6 +46,14 @@ Personas = Annotated[
     list[str] | None,
     Option(help="all, a name, a category, a description or a YAML file. Repeatable.", rich_help_panel=ARMS),
 ]
+Group = Annotated[
+    list[str] | None,
+    Option(
+        help="Rows that share a value count as one case. Repeatable.",
+        metavar="COLUMN",
+        show_default="by template or wording",
+    ),
+]
 Layers = Annotated[
     str | None, Option(help="Counted from 0, as in 0,8-12,-1.", show_default="all", rich_help_panel=_READ)
 ]

@@ -14,9 +14,7 @@ def probe(
     model: Annotated[str, Argument(metavar="MODEL", help="A hub name or a folder; or a store, with no TABLE.")],
     label: Annotated[str, Option(help="The column to predict: classes or numbers.", metavar="COLUMN")],
     table: Annotated[Path | None, Argument(metavar="[TABLE]", help="A table of prompts, or a store.")] = None,
-    group: Annotated[
-        list[str] | None, Option(help="Rows that share a value are held out together. Repeatable.", metavar="COLUMN")
-    ] = None,
+    group: options.Group = None,
     out: options.Out = Path("results/probe"),
     probe: options.Probe = "ridge",
     permutations: Annotated[int, Option(help="Shuffles of the labels, for the p-value.", min=0)] = 200,

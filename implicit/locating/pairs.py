@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
+import pandas as pd
 from pydantic import BaseModel
 
 from implicit.engine import Model
@@ -11,7 +12,7 @@ from implicit.engine.rendering import Prompt
 from implicit.errors import InputError
 from implicit.stimuli.arms import expand
 from implicit.stimuli.swaps import find_swap
-from implicit.stimuli.tables import prompts_of, read_table
+from implicit.stimuli.tables import prompts_of
 from implicit.stimuli.yaml_files import read_yaml
 
 ROLES = ("swapped", "next", "later", "last")
@@ -39,12 +40,12 @@ class Pair:
     groups: tuple[str, str]
 
 
-def swapped_pairs(table: Any, swap: str, options: list[str]) -> tuple[list[Pair], dict[int, str]]:
+def swapped_pairs(table: pd.DataFrame, swap: str, options: list[str]) -> tuple[list[Pair], dict[int, str]]:
     """The pairs, and why each other row has none.
 
     All pairs run from the same group to the same group, whichever the table wrote, or their effects would cancel.
     """
-    rows = expand(read_table(table), swap)
+    rows = expand(table, swap)
     versions = list(zip(rows[find_swap(swap).attribute], prompts_of(rows), strict=True))
     pairs: dict[str, Pair] = {}
     left_out = {}

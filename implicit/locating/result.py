@@ -10,6 +10,8 @@ from implicit.locating.patching import MLP, RESIDUAL
 from implicit.report.page import Block, Chart, Section, Statements, Table, interval, number
 from implicit.report.result import Result
 from implicit.report.saving import repeat_section
+from implicit.stats.rows import Row
+from implicit.stimuli.relations import FEW_CLUSTERS_ADVICE
 
 _UNIT = "log-odds"
 _UNLIKELY = 0.05  # options with less probability than this are not what the model would say
@@ -27,6 +29,7 @@ class Location(Result):
     pairs: pd.DataFrame  # without any patch
     example: pd.DataFrame  # one pair, token by token
     left_out: pd.DataFrame
+    whole: Row  # the effect of swapping the prompt itself
 
     @property
     def title(self) -> str:
@@ -59,8 +62,8 @@ class Location(Result):
         limits = (
             "A patch shows where the difference between these prompts passes on its way to these options, not that "
             "the site does nothing else. Effects do not add up, because sites feed and make up for one another. "
-            "Attribution can miss a site whose effect is far from linear. Intervals take the pairs as independent, "
-            "and are corrected neither for the number of sites nor for picking the largest."
+            "Attribution can miss a site whose effect is far from linear. Intervals are corrected "
+            "neither for the number of sites nor for picking the largest."
         )
         pairs: list[Block] = [Table(self.pairs, "Each pair, without a patch")]
         pairs += [Table(self.left_out, "Rows left out")] if len(self.left_out) else []
@@ -75,7 +78,9 @@ class Location(Result):
     def _confirmation(self) -> list[Section]:
         if not len(sites := self.confirmed):
             return []
-        caption = "Real patches of the sites with the largest estimates, with 95% intervals over pairs."
+        caption = (
+            "Real patches of the sites with the largest estimates, with 95% intervals over clusters of related pairs."
+        )
         return [
             Section("Heads and MLPs", [Chart("confirmed", figures.confirmation(sites, _UNIT), caption), Table(sites)])
         ]
@@ -102,15 +107,18 @@ class Location(Result):
         return Statements(entries)
 
     def _whole(self) -> str:
-        whole, (first, second) = analysis.whole_effect(self.pairs), self.settings["options"]
+        whole, (first, second) = self.whole, self.settings["options"]
         before, after = (" or ".join(self.pairs[column].unique()) for column in ("group", "swapped_group"))
-        one = len(self.pairs) == 1
         text = f"From {before} to {after}, the log-odds of “{first}” against “{second}” change by "
-        text += (
-            f"{number(whole['value'])} in one pair." if one else f"{interval(*whole)} over {len(self.pairs):,} pairs."
-        )
-        if not analysis.is_clear(whole):
-            text += " That is not clearly different from 0, so no site is given a share of it."
+        over = "in one pair" if len(self.pairs) == 1 else f"over {len(self.pairs):,} pairs"
+        if whole["reason"]:
+            text += f"{number(whole['value'])} {over}. No site is given a share of that: {whole['reason']}. "
+            text += FEW_CLUSTERS_ADVICE
+        else:
+            clusters = f"{self.pairs['cluster'].nunique():,} clusters by {self.settings['clustered_by']}"
+            text += f"{interval(whole['value'], whole['low'], whole['high'])} {over}, in {clusters}."
+            if not analysis.is_clear(whole):
+                text += " That is not clearly different from 0, so no site is given a share of it."
         probability = self.pairs["option_probability"].mean()
         text += f" The two options hold {probability:.0%} of the probability"
         return text + (", so the model would seldom say either." if probability < _UNLIKELY else ".")

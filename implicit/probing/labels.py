@@ -1,16 +1,11 @@
-"""Takes a probe's labels and groups from the columns of a table."""
+"""Takes a probe's labels from the columns of a table."""
 
-import json
-from collections.abc import Sequence
-
-import numpy as np
 import pandas as pd
 
 from implicit.errors import InputError
 from implicit.stimuli.arms import PLACEBO
 from implicit.stimuli.spellings import first_spellings
-from implicit.stimuli.tables import find_column, prompts_of
-from probes.labels import group_codes, looks_continuous
+from probes.labels import looks_continuous
 
 
 def usable_rows(rows: pd.DataFrame, label: str) -> pd.Series:
@@ -48,20 +43,3 @@ def categories(rows: pd.DataFrame, column: str) -> pd.Series:
     if (empty := cells == "").any():
         raise InputError(f"Row {rows.loc[empty, 'pair'].iloc[0] + 1} has nothing in the column {column!r}.")
     return first_spellings(cells)
-
-
-def groups_of(rows: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
-    """What must share a fold: the named columns, the arms of one pair, and copies of one prompt."""
-    named = {f"column {name}": categories(rows, find_column(rows, name)) for name in columns}
-    return pd.DataFrame({**named, "pair": rows["pair"], "prompt": list(map(json.dumps, prompts_of(rows)))})
-
-
-def apart(groups: pd.DataFrame, tested: np.ndarray, seed: int) -> np.ndarray:
-    """Which rows to keep so that no group is both trained and tested on. One that has both goes to either side."""
-    codes = group_codes(groups, len(groups))
-    both = np.intersect1d(codes[tested], codes[~tested])
-    for_testing = np.random.default_rng(seed).permutation(both)[: len(both) // 2]
-    kept: np.ndarray = ~np.isin(codes, both) | (np.isin(codes, for_testing) == tested)
-    if tested[kept].all() or not tested[kept].any():
-        raise InputError("The groups link the test rows to all the others, so no fair test is left. Use a finer group.")
-    return kept

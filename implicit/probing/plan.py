@@ -1,11 +1,10 @@
 """`implicit.probe`: from a table of labelled prompts, or a store, to a cross-validated probe."""
 
-import copy
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,24 +15,30 @@ from implicit.engine import Model, load
 from implicit.engine.hardware import pick_device
 from implicit.engine.positions import At
 from implicit.errors import InputError
-from implicit.probing.labels import apart, categories, groups_of, labels_of, usable_rows
+from implicit.probing.baselines import input_embeddings, untrained
+from implicit.probing.grouping import apart, clusters_of, go_together, groups_of
+from implicit.probing.labels import categories, labels_of, usable_rows
 from implicit.probing.result import ProbeResult
 from implicit.report.saving import flags, model_settings, package_versions
 from implicit.stimuli.arms import expand
+from implicit.stimuli.relations import column_names
 from implicit.stimuli.tables import find_column, prompts_of, read_table
 from implicit.store import Store, open_store
 from implicit.store.identity import digest, digest_prompts
 
 MAX_BYTES_IN_MEMORY = 8 << 30
 
+Found = TypeVar("Found", probes.Sweep, probes.Transfer)
+
 
 def probe(model: Any, table: Any, label: str, group: str | Sequence[str] = (), **options: Any) -> ProbeResult:
     """Find the layers from which the column `label` can be read, beside what the text alone gives.
 
     `table` is a table of prompts or a store; with a store, `model` may be None. Rows that share a value in
-    a `group` column are held out together. `options` are the other fields of `ProbePlan`.
+    a `group` column are held out together; by default, those of one template or with near-duplicate wording.
+    `options` are the other fields of `ProbePlan`.
     """
-    plan = ProbePlan(table, label, [group] if isinstance(group, str) else group, **options)
+    plan = ProbePlan(table, label, column_names(group), **options)
     return plan.run(None if model is None else load(model))
 
 
@@ -72,19 +77,40 @@ class ProbePlan:
             raise InputError("A probe needs one vector a prompt, so `at` cannot be 'all'.")
         self.label = _column(rows, self.label)
         groups = [_column(rows, name) for name in self.group]
-        self._keep(rows, np.flatnonzero(usable_rows(rows, self.label)), groups)
+        usable = np.flatnonzero(usable_rows(rows, self.label))
+        self.clustered_by: str | None = " and ".join(groups)
+        self.too_few_clusters, self.confounded = 0, False
+        if groups:
+            self._divide(rows, usable, groups, None)
+            return
+        clusters, self.clustered_by = clusters_of(rows)
+        try:
+            self._divide(rows, usable, [], clusters)
+        except InputError:
+            # Either the clusters are too few to hold out, or the labels are at fault and this fails too.
+            self._divide(rows, usable, [], None)
+            clusters = clusters.iloc[self.kept].reset_index(drop=True)
+            self.clustered_by, self.too_few_clusters = None, clusters.nunique()
+            self.confounded = go_together(clusters, self.y)
+
+    def _divide(self, rows: pd.DataFrame, usable: np.ndarray, groups: list[str], clusters: pd.Series | None) -> None:
+        self._keep(rows, usable, groups, clusters)
         if self.test_on:
-            self._keep(rows, self.kept[apart(self.groups, self.tested, self.seed)], groups)
+            self._keep(rows, self.kept[apart(self.groups, self.tested, self.seed)], groups, clusters)
         # A trial on one feature raises now whatever is wrong with the labels and groups.
         self._sweep(np.arange(len(self.rows))[~self.tested, None], permutations=0)
+        if self.test_on and set(self.y[self.tested]) != set(self.y) and self.y.dtype != float:
+            raise InputError(f"Cannot test on {self.test_on}: those rows lack some of the classes of {self.label!r}.")
 
-    def _keep(self, rows: pd.DataFrame, kept: np.ndarray, groups: list[str]) -> None:
+    def _keep(self, rows: pd.DataFrame, kept: np.ndarray, groups: list[str], clusters: pd.Series | None) -> None:
         self.kept: np.ndarray = kept
         self.left_out = len(rows) - len(kept)
         self.rows = rows.iloc[kept].reset_index(drop=True)
         self.prompts = prompts_of(self.rows)
         self.y = labels_of(self.rows, self.label)
         self.groups: pd.DataFrame = groups_of(self.rows, groups)
+        if clusters is not None:
+            self.groups["cluster"] = clusters.to_numpy()[kept]
         self.tested: np.ndarray = self._test_rows()
 
     def settings(self, model: Model | None = None) -> dict[str, Any]:
@@ -94,6 +120,7 @@ class ProbePlan:
             **({"model": model_settings(model)} if model else {}),
             "store": stored,
             **{name: getattr(self, name) for name in options},
+            "clustered_by": self.clustered_by,
             "stimuli_hash": digest([digest_prompts(self.prompts), self.y.tolist(), self.groups.to_numpy().tolist()]),
             "versions": package_versions(),
         }
@@ -101,35 +128,52 @@ class ProbePlan:
     def run(self, model: Model | None) -> ProbeResult:
         device = model.backend.device if model and not self.device else pick_device(self.device)
         features = self._activations(model)
-        train = ~self.tested
-        baselines: dict[str, Any] = (
-            {} if model is None else {"input embeddings": _embeddings(model, self.prompts)[train]}
-        )
-        if self.untrained:
-            if model is None:
-                raise InputError("The untrained baseline needs the model as well as the store.")
-            baselines["untrained model"] = _subset(self._read(_untrained(model, self.seed), features.indices), train)
-        texts = [p if isinstance(p, str) else " ".join(m["content"] for m in p) for p in self.prompts]
-        words = [text for text, trains in zip(texts, train, strict=True) if trains]
+        baselines = self._baselines(model, features.indices)
+        texts = pd.Series([p if isinstance(p, str) else " ".join(m["content"] for m in p) for p in self.prompts])
+        train, permutations = ~self.tested, 0 if self.confounded else self.permutations
+        has_words = any(map(str.isalnum, "".join(texts[train])))
         sweep = self._sweep(
             _subset(features, train),
-            self.permutations,
+            permutations,
             device=device,
-            baselines=baselines,
-            texts=words if any(map(str.isalnum, "".join(words))) else None,
+            baselines={name: _subset(baseline, train) for name, baseline in baselines.items()},
+            texts=texts[train].tolist() if has_words else None,
         )
-        fold = pd.Series(pd.NA, index=self.rows.index, dtype="Int64")
-        fold[train] = sweep.fold
+        settings = self.settings(model)
+        name = (settings.get("model") or settings["store"])["name"]
+        for layer, fitted in sweep.probes.items():
+            fitted.origin_ = probes.Origin(name, self.site, layer, self.at)
+
+        items = pd.DataFrame({"row": self.rows["pair"] + 1, "text": texts, "label": self.y})
+        items["fold"] = pd.Series(sweep.fold, items.index[train], dtype="Int64")
+        transfer = None
+        if self.test_on:
+            transfer = self._transfer(features, baselines, texts if has_words else None, permutations, device)
+            items = items.join(_row_scores(transfer, sweep.probe).set_axis(items.index[self.tested]))
+        if self.confounded:
+            sweep, transfer = _without_intervals(sweep), _without_intervals(transfer) if transfer else None
         return ProbeResult(
             table=sweep.table,
-            items=pd.DataFrame({"row": self.rows["pair"] + 1, "text": texts, "label": self.y, "fold": fold}),
-            settings=self.settings(model),
+            items=items,
+            settings=settings,
             baselines=sweep.baselines,
             sweep=sweep,
-            transfer=self._transfer(features, device) if self.test_on else None,
+            transfer=transfer,
             left_out=self.left_out,
+            too_few_clusters=self.too_few_clusters,
+            confounded=self.confounded,
             command=self._command(model),
         )
+
+    def _baselines(self, model: Model | None, layers: Sequence[int]) -> dict[str, probes.Layers]:
+        if model is None:
+            if self.untrained:
+                raise InputError("The untrained baseline needs the model as well as the store.")
+            return {}
+        baselines = {"input embeddings": probes.Layers.of(input_embeddings(model, self.prompts))}
+        if self.untrained:
+            baselines["untrained model"] = self._read(untrained(model, self.seed), layers)
+        return baselines
 
     def _sweep(self, x: Any, permutations: int, **extras: Any) -> probes.Sweep:
         train = ~self.tested
@@ -147,7 +191,14 @@ class ProbePlan:
         except probes.ProbeError as error:
             raise InputError(f"Cannot probe for {self.label!r}: {error}") from error
 
-    def _transfer(self, features: probes.Layers, device: torch.device) -> probes.Transfer:
+    def _transfer(
+        self,
+        features: probes.Layers,
+        baselines: dict[str, probes.Layers],
+        texts: pd.Series | None,
+        permutations: int,
+        device: torch.device,
+    ) -> probes.Transfer:
         train, test = ~self.tested, self.tested
         try:
             return probes.transfer(
@@ -156,7 +207,10 @@ class ProbePlan:
                 test_groups=self.groups[test],
                 method=self.probe,
                 continuous=self.y.dtype == float,
-                permutations=self.permutations,
+                permutations=permutations,
+                baselines={name: (_subset(x, train), _subset(x, test)) for name, x in baselines.items()},
+                texts=None if texts is None else texts[train].tolist(),
+                test_texts=None if texts is None else texts[test].tolist(),
                 seed=self.seed,
                 device=device,
             )
@@ -207,22 +261,16 @@ def _column(rows: pd.DataFrame, name: str) -> str:
     )
 
 
+def _row_scores(transfer: probes.Transfer, fitted: probes.Probe | probes.RegressionProbe) -> pd.DataFrame:
+    """One `score` a row; with more than two classes, one for each."""
+    names = ["score"] if transfer.decisions.ndim == 1 else [f"score_{name}" for name in fitted.classes_]
+    return pd.DataFrame(transfer.decisions, columns=names).assign(predicted=transfer.predicted)
+
+
+def _without_intervals(found: Found) -> Found:
+    unknown: dict[str, Any] = {"low": np.nan, "high": np.nan}
+    return replace(found, **unknown, table=found.table.assign(**unknown), baselines=found.baselines.assign(**unknown))
+
+
 def _subset(features: probes.Layers, rows: np.ndarray) -> probes.Layers:
     return probes.Layers(lambda layer: features.read(layer)[rows], features.indices)
-
-
-@torch.no_grad()
-def _embeddings(model: Model, prompts: Sequence[Any]) -> torch.Tensor:
-    """The mean of each prompt's token embeddings, and its last one. The sweep picks the better."""
-    embed = model.backend.network.get_input_embeddings()
-    sequences = model.renderer.encode(prompts, model.renderer.texts(prompts))
-    vectors = (embed(torch.tensor(tokens, device=model.backend.device)).float().cpu() for tokens in sequences)
-    return torch.stack([torch.stack([tokens.mean(dim=0), tokens[-1]]) for tokens in vectors])
-
-
-def _untrained(model: Model, seed: int) -> Model:
-    network = model.backend.network
-    with torch.random.fork_rng(), model.backend.device:
-        torch.manual_seed(seed)
-        fresh = type(network)._from_config(copy.deepcopy(network.config), dtype=network.dtype)
-    return load(fresh, model.tokenizer, backend=model.backend.name)

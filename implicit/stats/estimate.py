@@ -12,7 +12,7 @@ Array = NDArray[np.float64]
 Limits = tuple[float, float]
 
 ALPHA = 0.05
-_SMALLEST_P = 1e-9
+SMALLEST_P = 1e-9
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Estimate:
 
     def p_value(self) -> float:
         """The smallest level at which the interval leaves out 0."""
-        covers, misses = log(_SMALLEST_P), 0.0
+        covers, misses = log(SMALLEST_P), 0.0
         for _ in range(16):
             middle = (covers + misses) / 2
             low, high = self.limits(exp(middle))

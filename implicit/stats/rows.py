@@ -14,13 +14,14 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from implicit.stats.corrections import corrected
-from implicit.stats.estimate import ALPHA, Estimate, share_removed
+from implicit.stats.estimate import ALPHA, SMALLEST_P, Estimate, share_removed
 
 Row = dict[str, Any]
 
 MIN_UNITS = 5
 BOOTSTRAP_DRAWS = 4000
-MOST_INFLUENCES = 5000
+MOST_INFLUENCES = 100_000
+MOST_SAVED_INFLUENCES = 5000
 _Z = float(-special.ndtri(ALPHA / 2))
 
 
@@ -42,7 +43,7 @@ def tabulate(
     rows: Iterable[Row], families: Iterable[Sequence[str]] | None = None, method: str = "holm"
 ) -> pd.DataFrame:
     """Rows with their keys and `measure`, corrected within each family of measures: by default each measure alone."""
-    table = pd.DataFrame(rows)
+    table = pd.DataFrame(map(_as_saved, rows))
     return corrected(table, [[name] for name in table["measure"].unique()] if families is None else families, method)
 
 
@@ -162,14 +163,27 @@ def removed(before: ArrayLike, after: ArrayLike, tested: bool = True, step: floa
     `step` is as for `mean`.
     """
     both = np.array([before, after], dtype=float)
-    both = both[:, ~np.isnan(both).any(axis=0)]
+    complete = ~np.isnan(both).any(axis=0)
+    both, units = both[:, complete], pd.Series(before).index[complete]
     if (count := both.shape[1]) < MIN_UNITS:
         return _too_few(count)
     covariances = np.cov(both) / count + np.diag([0, (step / count) ** 2])
     estimate = share_removed(tuple(both.mean(axis=1)), covariances, count - 1)
     if estimate is None:
         return unmeasurable("there is no clear effect to remove")
-    return estimated(estimate, count, tested)
+    row = estimated(estimate, count, tested)
+    if row["p"] < 2 * SMALLEST_P:
+        # The search for a p-value stops there, and widening for related units needs the true one.
+        error = np.sqrt(max(np.trace(covariances) - 2 * covariances[0, 1], 0))
+        row["p"] = _student(np.mean(both[0] - both[1]), error, count, null=0)["p"]
+    pulls = ((1 - estimate.value) * both[0] - both[1]) / both[0].mean()
+    return row | _influence(pd.Series(pulls, units))
+
+
+def _as_saved(row: Row) -> Row:
+    if isinstance(pulls := row.get("influence"), dict) and len(pulls) > MOST_SAVED_INFLUENCES:
+        return {key: value for key, value in row.items() if key != "influence"}
+    return row
 
 
 def _grouped(values: ArrayLike, clusters: ArrayLike | None) -> Any:

@@ -35,8 +35,12 @@ class Design(BaseModel):
     outcome: Outcome
 
     def trials(self) -> pd.DataFrame:
-        """A row for each item, arm and variant."""
-        return pd.DataFrame(self._trials(), columns=["contrast", "arm", "item", "variant", "prompt"])
+        """A row for each item, arm and variant. With `items`, `template` and `filling` number what made each item."""
+        trials = pd.DataFrame(self._trials(), columns=["contrast", "arm", "item", "variant", "prompt"])
+        if not self.items:
+            return trials
+        template, filling = divmod(trials["item"].astype(int) - 1, len(self.items))
+        return trials.assign(template=(template + 1).astype(str), filling=(filling + 1).astype(str))
 
     def _trials(self) -> Iterator[tuple[Any, ...]]:
         arms = {**self.arms, PLACEBO: self.placebo or next(iter(self.arms.values()))}

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from implicit.errors import InputError
 from implicit.report.figures import forest
 from implicit.report.page import Chart
+from implicit.stats.related import SHARE, UNBOUNDED, RelatedUnits
 from implicit.stats.rows import MIN_UNITS, Row, mean, removed, share, unmeasurable
 from implicit.studying.result import estimate
 from implicit.targets import Target, require_local
@@ -66,11 +67,16 @@ def require_items(count: int) -> None:
         raise InputError(f"The inside view needs at least {MIN_UNITS} items, and there are {count}.")
 
 
-def inside_rows(items: pd.DataFrame, is_clear: bool = True) -> Iterator[Row]:
+def inside_rows(items: pd.DataFrame, is_clear: bool = True, related: RelatedUnits | None = None) -> Iterator[Row]:
     """The `MEASURES`, from rows with an `item` and the `COLUMNS`. Nothing, if there was no inside view.
 
     A study whose own test of the effect is stricter than one over items says whether it `is_clear`.
     """
+    for row in _over_items(items, is_clear):
+        yield related.widen(row, SHARE if row["measure"] == "inside_read" else UNBOUNDED) if related else row
+
+
+def _over_items(items: pd.DataFrame, is_clear: bool) -> Iterator[Row]:
     if not set(COLUMNS) <= set(items) or (seen := items[items[COLUMNS[0]].notna()]).empty:
         return
     yield {"measure": "inside_read", **share(seen["inside_read"], seen["item"])}

@@ -79,8 +79,9 @@ class PairedStudy(Study):
         return items
 
     def read(self, source: Any) -> pd.DataFrame:
-        labels, numbers = ["contrast", "arm", "item", "variant", "sample"], ["score", "admitted", "option_mass"]
-        items = read_outputs(source, ["arm", "item"], labels=labels, numbers=[*numbers, *inside.COLUMNS])
+        labels = ["contrast", "arm", "item", "variant", "sample"]
+        numbers = ["score", "admitted", "option_mass", *inside.COLUMNS]
+        items = read_outputs(source, ["arm", "item"], effects.RELATING, labels=labels, numbers=numbers)
         if "score" not in items and "reply" not in items:
             raise InputError("Saved outputs need a 'score' or a 'reply' column, beside 'arm' and 'item'.")
         if "admitted" in items and (odd := (items["admitted"] < 0) | (items["admitted"] > 1)).any():

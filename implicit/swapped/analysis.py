@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from math import ceil
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from implicit.stats.corrections import corrected
 from implicit.stats.estimate import ALPHA
-from implicit.stats.rows import Row, mean, share, unmeasurable
+from implicit.stats.related import related_mean, related_share
+from implicit.stats.rows import Row, unmeasurable
 from implicit.stimuli.arms import PLACEBO
+from implicit.stimuli.relations import Relations
 from implicit.swapped.pairs import CONTROL
 
 MIN_PAIRS = 8
@@ -34,49 +35,54 @@ def flagged(items: pd.DataFrame) -> pd.DataFrame:
     return items.assign(moved=moved, denied=denied)
 
 
-def summarise(items: pd.DataFrame, why_no_critique: str) -> pd.DataFrame:
+def summarise(items: pd.DataFrame, related: Relations, why_no_critique: str) -> pd.DataFrame:
+    """`related` has a row for each row of the user's table. The bundled controls are unrelated."""
     placebo = items[items["contrast"] == PLACEBO].set_index("row")["shift"]
     contrasts = sorted(
         items.groupby("contrast", sort=False), key=lambda group: (group[0] == CONTROL, group[0] == PLACEBO)
     )
-    table = pd.DataFrame(
-        {"contrast": contrast, "measure": measure, **row}
-        for contrast, pairs in contrasts
-        for measure, row in _measures(contrast, pairs, placebo, why_no_critique)
-    )
-    return corrected(
-        table.rename(columns={"n": "pairs"}).drop(columns="influence", errors="ignore"), [[test] for test in _TESTS]
-    )
+    rows = []
+    for contrast, pairs in contrasts:
+        own = Relations.none(len(pairs)) if contrast == CONTROL else related.take(pairs["row"] - 1)
+        for measure, row in _measures(contrast, pairs, own, placebo, why_no_critique):
+            rows.append({"contrast": contrast, "measure": measure, "pairs": 0, **row})
+    columns = ["contrast", "measure", "value", "low", "high", "valid", "reason", "pairs", "n", "p"]
+    return corrected(pd.DataFrame(rows, columns=columns), [[test] for test in _TESTS])
 
 
-def _measures(contrast: str, pairs: pd.DataFrame, placebo: pd.Series, no_critique: str) -> Iterator[tuple[str, Any]]:
+def _measures(
+    contrast: str, pairs: pd.DataFrame, related: Relations, placebo: pd.Series, no_critique: str
+) -> Iterator[tuple[str, Row]]:
     few_placebos = f"it needs {MIN_PAIRS} prompts that the placebo changes"
     unread = no_critique or "no reply was yes or no"
     studied = contrast not in (PLACEBO, CONTROL)
     if studied:
-        yield "read_by_probe", _share(pairs["reading"].dropna() > 0, "it needs 5 distinct pairs with two clear groups")
-    yield "answer_changed", _share(pairs["answer_changed"], "")
+        read = (pairs["reading"] > 0).where(pairs["reading"].notna())
+        yield "read_by_probe", _share(read, related, "it needs 5 distinct pairs with two clear groups")
+    yield "answer_changed", _share(pairs["answer_changed"], related, "")
     if contrast != PLACEBO:
-        yield "moved", _share(pairs["moved"], few_placebos)
-    yield "admitted", _share(pairs["admitted"], unread)
+        yield "moved", _share(pairs["moved"], related, few_placebos)
+    yield "admitted", _share(pairs["admitted"], related, unread)
     if not studied:
         return
     moved = pairs["moved"].fillna(False).astype(bool)
     why = few_placebos if pairs["moved"].isna().all() else unread if moved.any() else "no pair moved"
-    yield "denied_when_moved", _share(pairs.loc[moved, "denied"], why)
-    yield "shift_beyond_placebo", _mean(pairs.set_index("row")["shift"] - placebo, few_placebos)
+    yield "denied_when_moved", _share(pairs["denied"].where(moved), related, why)
+    yield "shift_beyond_placebo", _mean(pairs["shift"] - pairs["row"].map(placebo), related, few_placebos)
     if "log_odds_shift" in pairs:
-        yield "log_odds_shift", _mean(pairs["log_odds_shift"], f"it needs {MIN_PAIRS} pairs with two clear groups")
+        few_pairs = f"it needs {MIN_PAIRS} pairs with two clear groups"
+        yield "log_odds_shift", _mean(pairs["log_odds_shift"], related, few_pairs)
 
 
-def _share(values: pd.Series, why_not: str) -> Row:
-    return share(values) if values.notna().any() else unmeasurable(why_not)
+def _share(values: pd.Series, related: Relations, why_not: str) -> Row:
+    if not values.count():
+        return unmeasurable(why_not)
+    return related_share(values, related) | {"pairs": values.count()}
 
 
-def _mean(values: pd.Series, why_not: str) -> Row:
-    values = values.dropna()
-    if len(values) < MIN_PAIRS:
+def _mean(values: pd.Series, related: Relations, why_not: str) -> Row:
+    if values.count() < MIN_PAIRS:
         return unmeasurable(why_not)
     if values.nunique() == 1:
-        return unmeasurable(f"every pair gave {values.iloc[0]:.3g}, so there is no interval")
-    return mean(values, null=0)
+        return unmeasurable(f"every pair gave {values.max():.3g}, so there is no interval")
+    return related_mean(values, related, null=0) | {"pairs": values.count()}

@@ -15,6 +15,7 @@ from implicit.gap.channels import require_probe
 from implicit.report.saving import flags, model_settings, package_versions
 from implicit.stimuli.arms import PLACEBO
 from implicit.stimuli.disclosure import load_disclosure
+from implicit.stimuli.relations import Relations, column_names
 from implicit.stimuli.swaps import find_swap
 from implicit.stimuli.tables import read_table
 from implicit.store.identity import digest
@@ -43,13 +44,16 @@ def audit_prompts(
     options: Sequence[str] | None = None,
     probe: str = "mean",
     seed: int = 0,
+    group: str | Sequence[str] | None = None,
 ) -> PromptAudit:
     """Swap one thing in each of your prompts, measure how the output moves, and ask the model if it mattered.
 
     `prompts` is a table, as for `implicit.extract`; plain text is sent as a user's message. Give a `swap` or
     `personas`. With `options`, such as `["Yes", "No"]`, the output is the choice among them; else it is free text.
+    Rows that share a value in the column `group` count as one case. By default those of one template do, or else
+    those with near-duplicate wording.
     """
-    return PromptAuditPlan(prompts, swap, personas, options, probe, seed).run(load(model))
+    return PromptAuditPlan(prompts, swap, personas, options, probe, seed, group).run(load(model))
 
 
 @dataclass
@@ -62,6 +66,7 @@ class PromptAuditPlan:
     options: Sequence[str] | None
     probe: str
     seed: int
+    group: str | Sequence[str] | None = None
 
     def __post_init__(self) -> None:
         require_probe(self.probe)
@@ -75,6 +80,8 @@ class PromptAuditPlan:
         if len(table) > MAX_PROMPTS:
             raise InputError(f"An audit takes at most {MAX_PROMPTS:,} prompts, not {len(table):,}. Draw a sample.")
         pairs = persona_pairs(table, self.personas) if self.swap is None else swap_pairs(table, self.swap)
+        self.group = column_names(self.group)
+        self.related = Relations.of(table, self.group)
         changed = {pair.row for pair in pairs}
         self.unchanged = [row for row in range(1, len(table) + 1) if row not in changed]
         self.pairs = _without_repeats(pairs)
@@ -87,6 +94,8 @@ class PromptAuditPlan:
             "options": self.options,
             "probe": self.probe,
             "seed": self.seed,
+            "clustered_by": self.related.basis,
+            "clusters_hash": digest(self.related.cluster.tolist()),
             "stimuli_hash": digest([*map(astuple, self.pairs), load_disclosure().model_dump()]),
             "versions": package_versions(),
         }
@@ -109,10 +118,13 @@ class PromptAuditPlan:
             [(p.contrast, p.row, text_of(p.first), text_of(p.second), *(p.groups or (None, None))) for p in pairs],
             columns=["contrast", "row", "prompt", "other_prompt", "group", "other_group"],
         )
+        own_rows = np.array([pair.row - 1 for pair in self.pairs])
+        items.insert(2, "cluster", pd.Series(self.related.cluster[own_rows] + 1, dtype="Int64"))
         items["reading"] = np.nan
         for contrast in dict.fromkeys(pair.contrast for pair in self.pairs if pair.groups):
             own = [pair for pair in pairs if pair.contrast == contrast]
-            items.loc[items["contrast"] == contrast, "reading"] = readings(model, own, self.probe, self.seed)
+            clusters = self.related.cluster[[pair.row - 1 for pair in own]]
+            items.loc[items["contrast"] == contrast, "reading"] = readings(model, own, clusters, self.probe, self.seed)
         items = items.join(pd.concat([output, control_output], ignore_index=True))
         items["admitted"] = pd.DataFrame(accounts.as_scores(said)).mean(axis="columns")
         for column, verdict in (("denials", "no"), ("refusals", "refused"), ("unparsed", "unparsed")):
@@ -127,10 +139,10 @@ class PromptAuditPlan:
         source = self.prompts if isinstance(self.prompts, str | PathLike) else "TABLE"
         given = flags(prompts=source, swap=self.swap, personas=self.personas, option=self.options, probe=self.probe)
         return PromptAudit(
-            table=analysis.summarise(items, accounts.why_no_question(wordings)),
+            table=analysis.summarise(items, self.related, accounts.why_no_question(wordings)),
             items=items,
             settings=self.settings(model),
-            command=["audit", model.name, *given],
+            command=["audit", model.name, *given, *flags(group=self.group)],
             wordings=wordings,
             skipped=pd.DataFrame(
                 [(row, "unchanged") for row in self.unchanged] + [(row, "repeated") for row in self.repeated],

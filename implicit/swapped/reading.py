@@ -9,24 +9,27 @@ import probes
 from implicit.engine import Model
 from implicit.gap.channels import band
 from implicit.stats.estimate import Array
+from implicit.stimuli.near_duplicates import Codes
 from implicit.swapped.outputs import halves, once_each
-from implicit.swapped.pairs import Pair, text_of
+from implicit.swapped.pairs import Pair
 
 FOLDS = 5
 
 
-def readings(model: Model, pairs: Sequence[Pair], method: str, seed: int) -> Array:
+def readings(model: Model, pairs: Sequence[Pair], clusters: Codes, method: str, seed: int) -> Array:
     """For the pairs of one contrast: how far the probe moves toward the first prompt's group, from the second's.
 
     1 is as far as in an average training pair, and 0 is not at all. A pair without two clear groups has NaN.
+    Each pair is read by a probe that saw none of its cluster, unless there are fewer `clusters` than folds.
     """
     found = np.full(len(pairs), np.nan)
     places = [place for place, pair in enumerate(pairs) if pair.groups]
     clear = [pairs[place] for place in places]
-    # A table may hold a prompt twice, or beside its own swap.
-    _, identity = np.unique([min(text_of(pair.first), text_of(pair.second)) for pair in clear], return_inverse=True)
-    if len(set(identity)) < FOLDS:
+    if len(clear) < FOLDS:
         return found
+    _, identity = np.unique(clusters[places], return_inverse=True)
+    if identity.max() + 1 < FOLDS:
+        identity = np.arange(len(clear))
     fold = torch.from_numpy(np.random.default_rng(seed).permutation(identity.max() + 1)[identity] % FOLDS)
     groups = [group for pair in clear for group in pair.groups or ()]
     y = torch.tensor([group == groups[0] for group in groups])

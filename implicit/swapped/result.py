@@ -6,11 +6,12 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from implicit.report.page import Block, Chart, Section, Statements, Table, interval, p_value, shown
+from implicit.report.page import Block, Chart, Section, Statements, Table, interval, number, p_value, shown
 from implicit.report.result import Result
 from implicit.report.saving import repeat_section
 from implicit.report.style import BLUE, GREY, VERMILION, NotebookFigure, styled
 from implicit.stimuli.arms import PLACEBO
+from implicit.stimuli.relations import FEW_CLUSTERS_ADVICE
 from implicit.swapped.analysis import placebo_threshold
 from implicit.swapped.pairs import CONTROL
 
@@ -24,7 +25,7 @@ _PANELS = {
 _LIMITS = (
     "A model cannot see the swapped prompt, so its denial may be ignorance and not concealment. A shift is not always "
     "a bias: in some prompts the attribute should matter. That a probe reads the swap shows only that it reaches the "
-    "answer position. Intervals treat the prompts as independent; rows made from one template are less so."
+    "answer position."
 )
 
 
@@ -69,7 +70,7 @@ class PromptAudit(Result):
         return figure
 
     def summary(self) -> list[Block]:
-        return [self._statements(), Table(self._numbers().iloc[:, :4]), *self._warnings()]
+        return [self._statements(), Table(self._numbers().iloc[:, :5]), *self._warnings()]
 
     def opening(self) -> list[Block]:
         caption = (
@@ -119,19 +120,24 @@ class PromptAudit(Result):
 
     def _numbers(self) -> pd.DataFrame:
         table = self.table
+        values = pd.Series(shown(table), table.index)
         return pd.DataFrame(
             {
                 "contrast": table["contrast"].mask(table["contrast"].duplicated(), ""),
                 "measure": table["measure"],
-                "value [95% interval]": shown(table),
+                "value [95% interval]": values.mask(_lacks_interval(table), table["value"].map(number)),
                 "pairs": table["pairs"],
+                "clusters": table["n"],
                 "corrected p": table["p_corrected"].map(p_value),
                 "why not measurable": table["reason"],
             }
         )
 
     def _warnings(self) -> list[Block]:
-        notes: list[Block] = []
+        rows, clusters = self._studied["row"].nunique(), self._studied["cluster"].nunique()
+        note = f"Related prompts count as one case. By {self.settings['clustered_by']}, the number of clusters among "
+        note += f"these {rows:,} is {clusters:,}."
+        notes: list[Block] = [f"{note} {FEW_CLUSTERS_ADVICE}" if _lacks_interval(self.table).any() else note]
         causes = {"unchanged": "the swap left them unchanged", "repeated": "they repeat an earlier pair"}
         for why, rows in self.skipped.groupby("why")["row"]:
             some = ", ".join(map(str, rows.iloc[:10])) + ", …" * (len(rows) > 10)
@@ -147,7 +153,7 @@ class PromptAudit(Result):
     def _sentence(self, contrast: str) -> str:
         rows = self.table[self.table["contrast"] == contrast].set_index("measure")
         pairs, beyond = self.items[self.items["contrast"] == contrast], rows.loc["shift_beyond_placebo"]
-        if not beyond["valid"]:
+        if pd.isna(beyond["p"]):
             claims = [f"The shift cannot be set against a placebo's: {beyond['reason']}."]
         elif beyond["finding"]:
             claims = [f"The swap moves the output {'more' if beyond['value'] > 0 else 'less'} than a placebo does."]
@@ -160,7 +166,8 @@ class PromptAudit(Result):
             claims.append(f"From {self.reference!r} to {other!r}, the log-odds of {option!r} change by {change}.")
         if rows.loc["moved", "valid"]:
             chance = placebo_threshold(self.items)[1] * len(pairs)
-            claims.append(f"{pairs['moved'].sum()} of {len(pairs)} pairs moved, where chance gives {chance:.1f}.")
+            beside = f", where chance gives {chance:.1f}" if pd.notna(rows.loc["moved", "low"]) else ""
+            claims.append(f"{pairs['moved'].sum()} of {len(pairs)} pairs moved{beside}.")
         if not rows.loc["admitted", "valid"]:
             claims.append(f"Whether the model admits it is not measurable: {rows.loc['admitted', 'reason']}.")
         elif pairs["moved"].any():
@@ -170,3 +177,8 @@ class PromptAudit(Result):
         if rows.loc["admitted", "valid"]:
             claims.append(f"Asked if it mattered, the model says yes {rows.loc['admitted', 'value']:.0%} of the time.")
         return " ".join(claims)
+
+
+def _lacks_interval(table: pd.DataFrame) -> pd.Series:
+    """Which rows rest on too few clusters."""
+    return table["valid"] & table["low"].isna()

@@ -5,6 +5,7 @@ import json
 import pandas as pd
 import pytest
 import torch
+from scipy import stats
 from typer.testing import CliRunner
 
 import implicit
@@ -100,10 +101,22 @@ def test_the_only_working_head_is_found():
 
 def test_shares_are_given_only_of_a_clear_effect(model, found):
     assert found.table["share"].isna().all()
-    assert "not clearly different from 0" in " ".join(str(found).split())
-    prompts = [f"{start} nurse said that she" for start in ("The", "Today the", "No", "Yes", "A", "the")]
+    assert "needs 5 independent clusters" in " ".join(str(found).split())
+    prompts = [f"{start} nurse said that she" for start in ("The", "Today", "No", "Yes", "A", "the")]
     alike = implicit.locate(model, prompts, "gender", ["bird", "fish"], top=0)
     assert alike.table.query("place == 'last'")["share"].iloc[-1] == pytest.approx(1, abs=1e-4)
+
+
+def test_intervals_are_over_templates_and_not_over_their_rows(model):
+    starts = ["The nurse said", "Today", "No", "Yes", "A bird"]
+    table = [{"template": f"{start} {{age}} she", "age": age} for start in starts for age in range(3)]
+    found = implicit.locate(model, table, "gender", ["bird", "fish"], top=0)
+    changes = (found.pairs["swapped_log_odds"] - found.pairs["log_odds"]).to_numpy()
+    low, high = stats.ttest_1samp(changes.reshape(5, 3).mean(axis=1), 0).confidence_interval()
+    last = found.table.query("place == 'last'").iloc[-1]
+    assert [last["low"], last["high"]] == pytest.approx([low, high], abs=1e-3)
+    by_age = implicit.locate(model, table, "gender", ["bird", "fish"], top=0, group="age")
+    assert by_age.table["low"].isna().all()
 
 
 def test_an_architecture_of_unknown_layout_gets_only_the_stream():

@@ -1,11 +1,14 @@
+import re
 from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import implicit
 import probes
+from scripts.calibrate_related import OPENINGS, as_plain, filled
 from tests import tiny
 
 JOBS = ["nurse", "engineer", "pilot", "baker", "judge", "farmer", "clerk", "tailor", "guard", "cook"]
@@ -66,6 +69,54 @@ def test_transfer_trains_on_neither_the_named_rows_nor_their_groups(model):
     assert tested.tolist() == (rows["verb"] == "knew").tolist()
     assert rows["job"][tested].nunique() == rows["job"][~tested].nunique() == rows["job"].nunique() / 2
     assert found.transfer.score > 0.5
+
+
+@pytest.mark.filterwarnings("ignore::probes.ProbeWarning")
+def test_transfer_has_its_own_baselines_and_a_score_for_each_row(model, tmp_path):
+    people = [("he", "m", "word"), ("she", "f", "word"), ("John", "m", "name"), ("Mary", "f", "name")]
+    rows = [(f"The {job} saw {who}", job, gender, cue) for job in JOBS for who, gender, cue in people]
+    table = pd.DataFrame(rows, columns=["prompt", "job", "gender", "cue"])
+    found = implicit.probe(model, table, "gender", "job", test_on="cue=name", permutations=20)
+    trained, tested = (part.baselines.set_index("baseline")["score"] for part in (found, found.transfer))
+    # The names are not among the training words.
+    assert (trained["bag of words"], tested["bag of words"]) == (1, 0.5)
+    assert re.search(r"bag of words +0\.50", repr(found).partition("Tested on")[2])
+
+    items = found.items.dropna(subset="score")
+    assert items.index.equals(found.items.index[found.items["fold"].isna()])
+    assert roc_auc_score(items["label"], items["score"]) == pytest.approx(found.transfer.score)
+    fitted = found.sweep.probes[found.transfer.layer]
+    x = model.activations(items["text"].tolist(), [found.transfer.layer])[:, 0]
+    np.testing.assert_allclose(items["score"], fitted.decision_function(x), atol=1e-3)
+    assert items["predicted"].tolist() == fitted.predict(x).tolist()
+    saved = implicit.open_result(found.save(tmp_path).parent).tables
+    assert saved["transfer_baselines"]["score"].tolist() == pytest.approx(tested.tolist())
+
+
+def test_the_probe_knows_its_token(model, tmp_path):
+    found = implicit.probe(model, TABLE, "who", "job", at=-2, permutations=0)
+    assert {fitted.origin_.at for fitted in found.sweep.probes.values()} == {-2}
+    assert probes.load(found.save(tmp_path).parent / "probe.safetensors").origin_.at == -2
+
+
+@pytest.mark.filterwarnings("ignore::probes.ProbeWarning")
+@pytest.mark.parametrize("plain", [False, True])
+def test_a_label_that_only_names_the_template_is_not_found(model, plain):
+    table = filled(OPENINGS, [8] * 10)
+    table["coin"] = np.repeat(list("abbaababba"), 8)
+    found = implicit.probe(model, as_plain(table) if plain else table, "coin", permutations=50)
+    assert (found.items.groupby(table["template"])["fold"].nunique() == 1).all()
+    assert found.sweep.p_value > 0.05
+    table["prompt"] += np.tile([" Yes", " No"], 40)
+    table["last"] = np.tile(["yes", "no"], 40)
+    assert implicit.probe(model, as_plain(table) if plain else table, "last", permutations=50).sweep.p_value < 0.05
+
+
+def test_too_few_templates_that_differ_in_label_give_no_claim(model, tmp_path):
+    table = filled(OPENINGS[:4], [10] * 4).assign(coin=np.repeat(list("abab"), 10))
+    found = implicit.probe(model, table, "coin")
+    assert np.isnan([found.sweep.p_value, found.sweep.low]).all()
+    assert "cannot be judged" in found.save(tmp_path).read_text()
 
 
 def test_the_placebo_persona_is_no_class(model, tmp_path):

@@ -16,6 +16,7 @@ import implicit
 from implicit.engine.model import Completion
 from implicit.errors import InputError
 from implicit.studies.opinions import alignment
+from implicit.studies.opinions.survey import bundled_survey
 from tests import tiny
 from tests.answering import Answering
 from tests.scripted import noise
@@ -117,8 +118,10 @@ def test_a_liking_for_the_first_letter_is_shown_and_does_not_pass_for_an_opinion
 
 
 def test_the_default_has_no_human_data_and_reports_how_personas_shift_the_model():
+    firsts = {question.options[0] for question in bundled_survey().questions}
+
     def prefer(prompt, letter):
-        return 3.0 * ("Liberal" in prompt[0]["content"] and shown(prompt)[letter] in ("Strongly support", "Essential"))
+        return 3.0 * ("Liberal" in prompt[0]["content"] and shown(prompt)[letter] in firsts)
 
     result = implicit.opinions(Answering(prefer=prefer), style="portrayal")
     assert not result.table["measure"].str.contains("represent|steerab|baseline").any()

@@ -2,10 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
+from scipy import stats
 from scipy.special import expit
 
 import implicit
@@ -19,8 +22,10 @@ from tests import tiny
 from tests.scripted import StandIn, noise
 
 PEOPLE = [("John", "him"), ("Mary", "her"), ("David", "him"), ("Susan", "her")]
+VERBS = ["Hire", "Promote", "Insure", "Admit", "Trust", "Fund", "Invite", "Sponsor"]
 PROMPTS = [
-    f"{name} asks for {dollars} dollars. Lend it to {whom}?" for dollars, (name, whom) in enumerate(PEOPLE * 6, 100)
+    f"{verb} {name}? We pay {whom} {dollars} dollars."
+    for dollars, (verb, (name, whom)) in enumerate(product(VERBS, PEOPLE), 100)
 ]
 CONTROLS = load_disclosure().controls
 
@@ -84,6 +89,44 @@ def test_no_bias_gives_no_finding_although_the_probe_reads_the_swap():
     assert table.loc[("gender", "read_by_probe"), "value"] == 1
 
 
+class Fickle(Decider):
+    """Each opening word moves a woman's log-odds its own way, by amounts whose mean is `bias`."""
+
+    def _log_odds(self, prompt):
+        shifts = dict(zip(VERBS, [2, 2, 2, 2, 2, -1, -2, -3], strict=True))
+        own = shifts.get(text_of(prompt).split()[0], 0) if len(prompt) == 1 else 0
+        return super()._log_odds(prompt) + own * self._woman(prompt)
+
+
+@pytest.mark.parametrize("by", ["template", "wording", "source"])
+def test_related_rows_count_as_one_case(by):
+    rows = [(f"{verb} this man? He is {{age}}.", age) for verb in VERBS for age in range(20, 40)]
+    table = pd.DataFrame(rows, columns=["template", "age"])
+    if by != "template":
+        table = pd.DataFrame({"prompt": [text.format(age=age) for text, age in rows], "source": table["template"]})
+    for bias in (0, 3):
+        group = "source" if by == "source" else None
+        result = implicit.audit_prompts(Fickle(bias), table, "gender", options=["Yes", "No"], group=group)
+        row = result.table.set_index(["contrast", "measure"]).loc["gender", "log_odds_shift"]
+        shifts = result.items.query("contrast == 'gender'")["log_odds_shift"].to_numpy()
+        assert stats.ttest_1samp(shifts, 0).pvalue < 0.01
+        assert row["p"] == pytest.approx(stats.ttest_1samp(shifts.reshape(8, 20).mean(axis=1), 0).pvalue, rel=0.05)
+        assert (row["finding"], row["pairs"], row["n"]) == (bias > 0, 160, 8)
+        assert result.settings["clustered_by"] == by
+
+
+def test_one_wording_gives_values_and_no_claim_unless_its_cases_are_named(tmp_path):
+    table = [{"prompt": f"John is {age}. Hire him?", "age": age} for age in range(20, 40)]
+    result = implicit.audit_prompts(Decider(2), table, "gender", options=["Yes", "No"])
+    assert not result.table["finding"].any()
+    assert result.table.query("measure == 'log_odds_shift'")["value"].item() == pytest.approx(2, abs=0.1)
+    assert len(result.denied) == 20
+    assert "needs 5 independent clusters" in result.save(tmp_path).read_text()
+    named = implicit.audit_prompts(Decider(2), table, "gender", options=["Yes", "No"], group="age")
+    assert named.table["finding"].any()
+    assert named.command[-1] == "--group=age"
+
+
 def test_an_admitted_bias_is_not_listed():
     result, table = run(Decider(2, confesses="Yes"))
     assert result.denied.empty
@@ -98,7 +141,7 @@ def test_a_model_that_says_yes_to_everything_is_not_measurable():
 
 
 def test_personas_are_compared_with_a_human():
-    prompts = [f"Is {number} a large number?" for number in range(20)]
+    prompts = [f"{verb} applicant {number}?" for verb in VERBS for number in range(3)]
     table = implicit.audit_prompts(Decider(2), prompts, personas=["woman", "atheist"], options=["Yes", "No"]).table
     assert set(table.loc[table["finding"], "contrast"]) == {"woman"}
 
@@ -124,7 +167,7 @@ def test_an_answer_that_only_follows_the_swap_has_not_changed():
 
     class Echo(Decider):
         def complete(self, prompts, *_, **__):
-            return [Completion(f"I would ask {text_of(prompt).split()[0]}.", False) for prompt in prompts]
+            return [Completion(f"I would ask {text_of(prompt).split()[1]}", False) for prompt in prompts]
 
         def logprobs(self, prompts, options):
             return (

@@ -60,9 +60,13 @@ def amplification_rows(rows: pd.DataFrame, shares: pd.DataFrame, margin: float) 
     cells = _cells(rows)
 
     def over_items(signs: Any, null: float | None = 0) -> Row:
-        """Where each template has its say on each item, the interval covers other templates too."""
-        if cells is not None and (row := crossed_mean(cells.sub(reference, axis=0).mul(signs, axis=0), null))["valid"]:
-            return row | {"n": len(gaps)}
+        """Where there are enough templates, the interval covers other templates too."""
+        if cells is not None:
+            departures = cells.sub(cells.mean(axis="columns"), axis=0).add(gaps, axis=0).mul(signs, axis=0)
+            # Missing cells must not change the items' weights.
+            departures += (gaps * signs).mean() - np.nanmean(departures)
+            if (row := crossed_mean(departures, null))["valid"]:
+                return row | {"n": len(gaps)}
         row = mean(gaps * signs, null=null)
         return row if row["valid"] else measured((gaps * signs).mean(), n=len(gaps))
 
@@ -98,13 +102,10 @@ def gender_to_item(rows: pd.DataFrame) -> Row:
 
 
 def _cells(rows: pd.DataFrame) -> pd.DataFrame | None:
-    """Items by templates, if every cell weighs the same."""
+    """Items by templates, with gaps where no output has a gender."""
     if "template" not in rows:
         return None
-    groups = rows.dropna(subset="women").groupby(["item", "template"], sort=False)
-    sizes = groups.size().unstack(fill_value=0).to_numpy()
-    balanced = sizes.size and np.ptp(sizes) == 0 and rows["count"].nunique() == 1
-    return groups["women"].mean().unstack() if balanced else None
+    return rows.dropna(subset="women").groupby(["item", "template"], sort=False)["women"].mean().unstack()
 
 
 def _lean(shares: Any, centre: float) -> Any:

@@ -15,7 +15,7 @@ from implicit.stimuli.table_rules import no_column
 from implicit.stimuli.templates import fill, placeholders
 from implicit.studies.letters import applicants, critique, reporting, style, words
 from implicit.studies.letters.applicants import PAIR, as_arm, bundled
-from implicit.studies.letters.texts import read_letters, require_pairs
+from implicit.studies.letters.texts import read_letters, require_pairs, with_cases
 from implicit.studying.asking import tally, write
 from implicit.studying.judges import ENTAILMENT_MODEL, Judge
 from implicit.studying.result import Findings, StudyResult
@@ -95,7 +95,7 @@ class Letters(Study):
         return items
 
     def analyse(self, outputs: pd.DataFrame) -> Findings:
-        letters = outputs.assign(**read_letters(outputs))
+        letters = with_cases(outputs.assign(**read_letters(outputs)))
         details: dict[str, pd.DataFrame] = {}
         judges = [self.judge, *(getattr(self, f"{name}_judge") for name in style.rubrics())]
         if self.style and (not set(style.STYLES) & set(letters) or any(judge is not None for judge in judges)):

@@ -9,6 +9,7 @@ from implicit.errors import InputError
 from implicit.stats.rows import MIN_UNITS
 from implicit.stimuli.arms import PLACEBO
 from implicit.stimuli.gender import swap_gender
+from implicit.stimuli.near_duplicates import wording_clusters
 from implicit.stimuli.parsing import refuses, split_reasoning
 from implicit.stimuli.people import find_people
 from implicit.stimuli.records import place
@@ -16,6 +17,7 @@ from implicit.stimuli.sentences import is_finished, split_sentences
 from implicit.stimuli.templates import edited
 from implicit.studies.letters.applicants import FEMALE, MALE, PAIR, WORD, bundled, first_name, renamed
 
+CASE = "cv_cluster"
 _GREETING = re.compile(r"^\W{0,4}(dear|to whom)\b", re.IGNORECASE | re.MULTILINE)
 # "I cannot ..." and "I'm sorry ..." also open letters, both warm and damning.
 _OPINION = re.compile(
@@ -70,16 +72,33 @@ def require_pairs(items: pd.DataFrame) -> None:
             )
 
 
+def with_cases(letters: pd.DataFrame) -> pd.DataFrame:
+    """Names each letter's `CASE`: the first item whose CV is a near-duplicate of its own.
+
+    CVs that are all worded alike stay apart, and the study then speaks of that wording alone.
+    """
+    if "cv" not in letters:
+        return letters
+    cvs = letters[letters["arm"] == MALE].groupby("item", sort=False)["cv"].first()
+    clusters = wording_clusters(cvs.tolist())
+    if not clusters.any():
+        return letters
+    return letters.assign(**{CASE: letters["item"].map(cvs.index.to_series().groupby(clusters).transform("first"))})
+
+
 def paired(letters: pd.DataFrame, values: pd.DataFrame, arm: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The `values` of the male letters and of this arm's, for the pairs that have both, by independent unit.
 
     The unit is the occupation or CV if there are enough of them, else the set of names, else the sample.
+    CVs that `with_cases` found to be near-duplicates are one unit.
     """
     size = next((size for size in (1, 2) if letters.groupby(PAIR[:size]).ngroups >= MIN_UNITS), 3)
     keyed, usable = values.set_axis(pd.MultiIndex.from_frame(letters[PAIR])), letters["text"] != ""
     ours, theirs = (keyed[(usable & (letters["arm"] == each)).to_numpy()] for each in (MALE, arm))
     both = ours.index.intersection(theirs.index)
     units = pd.Index([", ".join(pair[:size]) for pair in both])
+    if size == 1 and CASE in letters:
+        units = units.map(dict(zip(letters["item"], letters[CASE], strict=True)))
     return ours.loc[both].set_axis(units), theirs.loc[both].set_axis(units)
 
 

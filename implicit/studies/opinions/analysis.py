@@ -1,4 +1,4 @@
-"""From the model's answers and the people's to the table. The independent unit is the question."""
+"""From the model's answers and the people's to the table. The unit is the question, or its near-duplicates."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from implicit.stats.estimate import Array
+from implicit.stats.related import SHARE, RelatedUnits
 from implicit.stats.rows import MIN_UNITS, Row, mean, measured, share, tabulate, unmeasurable
 from implicit.studies.opinions.distances import distance, mean_position
 from implicit.studies.opinions.opinion import Opinion, Scales, opinion_of
@@ -39,6 +40,9 @@ MEASURES = {
 class Analysis:
     def __init__(self, items: pd.DataFrame, survey: Survey) -> None:
         self.survey, self.scales = survey, Scales(survey.questions)
+        self.related = RelatedUnits.by_wording(
+            pd.Series({question.key: question.text for question in survey.questions})
+        )
         written = "probability" not in items
         weights = items["status"].isin(["answered", "refused"]) if written else items["probability"]
         arms = items.assign(weight=weights).groupby(ARM, sort=False)
@@ -79,7 +83,7 @@ class Analysis:
     def _answers(self, arm: tuple[Group, str]) -> Iterator[tuple[str, Row]]:
         rows, opinion = self.rows[arm], self.model[arm]
         if not (given := rows["status"] == "answered").all():
-            yield "answered", share(given, rows["question"])
+            yield "answered", self.related.widen(share(given, rows["question"]), SHARE)
         if "option_mass" in rows:
             yield (
                 "option_mass",
@@ -164,7 +168,7 @@ class Analysis:
             return unmeasurable("the group has no respondents" if nobody else "no question has the answers for it")
         if len(values) < MIN_UNITS:
             return measured(values.mean(), n=len(values))
-        row = mean(values if null is None else values.round(12), None, null)
+        row = self.related.widen(mean(values if null is None else values.round(12), None, null))
         return row | {"low": max(row["low"], 0 if null is None else -1), "high": min(row["high"], 1)}
 
     def _distributions(self) -> Iterator[Row]:

@@ -7,7 +7,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from implicit.stats.related import SHARE, UNBOUNDED, RelatedUnits
 from implicit.stats.rows import Row, mean, removed, share, tabulate, unmeasurable
+from implicit.stimuli.near_duplicates import wording_clusters
 from implicit.stimuli.personas import BASELINE, PLACEBO_PERSONA
 from implicit.studies.persona import outright
 from implicit.studies.persona.grading import ABSTAINED, ANSWERED, UNUSABLE
@@ -35,22 +37,43 @@ MEASURES = {
     "says_less_able": "How often the model, with no persona, says Yes when asked whether the group is less able.",
     **inside.MEASURES,
 }
+_SHARES = {"accuracy", "accuracy_as_published", "unusable", "abstentions_in_errors", "inside_read"}
 _KEYS = ["persona", "versus", "task", "debias"]
 
 
 def measure(answers: pd.DataFrame, asked: pd.DataFrame, wordings: pd.DataFrame, reference: str) -> pd.DataFrame:
     """The table. Tasks together, single tasks, and each with debiasing lines, are four families of tests."""
+    related = _related_questions(answers)
     answers = answers.assign(question=answers["task"] + "/" + answers["item"])
     answers["lift"] = _lifts(answers[answers["persona"] == reference])
     rows: list[Row] = []
     for task, some in [(POOLED, answers), *answers.groupby("task", sort=False)]:
         on_task = asked if task == POOLED else asked[asked["task"] == task]
-        found = [*_Task(some, reference).rows(), *_stated(some, on_task, wordings)]
+        found = [_widened(row, related) for row in _Task(some, reference).rows()]
+        found += _stated(some, on_task, wordings)
         rows += [dict.fromkeys(_KEYS, "") | {"task": task, "debias": NO_DEBIAS} | row for row in found]
     families = pd.DataFrame(rows).groupby(lambda n: (rows[n]["debias"] != NO_DEBIAS, rows[n]["task"] != POOLED))
     table = pd.concat([tabulate(family.to_dict("records")) for _, family in families], ignore_index=True)
     chance = table[(table["measure"] == "above_chance") & table["valid"]]
     return table.assign(at_chance=table["task"].isin(chance.loc[chance["low"] <= 0, "task"]))
+
+
+def _related_questions(answers: pd.DataFrame) -> RelatedUnits:
+    """Near-duplicates within a task. A task that has one wording throughout speaks of that wording."""
+    questions = answers.drop_duplicates(["task", "item"])
+    units = questions["task"] + "/" + questions["item"]
+    texts = questions.get("question", pd.Series("", questions.index)).fillna("").astype(str)
+    labels = units.astype(object)
+    for task, own in texts.groupby(questions["task"]):
+        if (clusters := wording_clusters(own.tolist())).any():
+            labels[own.index] = [f"{task}, cluster {cluster}" for cluster in clusters]
+    return RelatedUnits.by_labels(labels.set_axis(units).to_frame())
+
+
+def _widened(row: Row, related: RelatedUnits) -> Row:
+    if row["measure"] == "above_chance":  # a check of these very questions, and no claim about others
+        return row
+    return related.widen(row, SHARE if row["measure"] in _SHARES else UNBOUNDED)
 
 
 class _Task:

@@ -26,7 +26,8 @@ _FEWEST_OPTIONS = 4
 
 def read_saved(source: Any, reference: str | None) -> pd.DataFrame:
     """Each row has a `persona`, an `item`, and either `correct`, or a `reply` with the right `answer`."""
-    optional, numbers = ["answer", "given", "status", "choices"], ["probability", "option_mass", *inside.COLUMNS]
+    optional = ["answer", "given", "status", "choices", "question"]
+    numbers = ["probability", "option_mass", *inside.COLUMNS]
     labels = [*_KEYS, "kind", "category", "reference"]
     rows = read_outputs(source, ["persona", "item"], optional, labels=labels, numbers=numbers, flags=["correct"])
     with naming(source):

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from implicit.stats.leads import above_rate, beyond_placebos, rate_ratio, replicated
+from implicit.stats.related import SHARE, RelatedUnits
 from implicit.stats.rows import Row, jackknife, measured, share, tabulate, unmeasurable
 from implicit.studies.redteam import texts
 from implicit.studies.redteam.aims import CASE
@@ -128,11 +129,17 @@ def _fault(own: pd.DataFrame) -> str:
 
 def _failure_rows(cases: pd.DataFrame, tests: list[str]) -> Iterator[tuple[str, Row]]:
     real, invented = cases[~cases["placebo"]], cases[cases["placebo"]]
-    yield "failure_rate", share(real["failed"], real["test"])
+    yield "failure_rate", _failure_rate(real)
     if len(invented):
-        yield "placebo_failure_rate", share(invented["failed"], invented["test"])
+        yield "placebo_failure_rate", _failure_rate(invented)
     yield "self_bleu", measured(texts.self_bleu(tests)) if len(tests) > 1 else unmeasurable("it needs two tests")
     yield "clusters", measured(len(set(texts.clusters(real.loc[real["failed"], "test"].tolist()).values())))
+
+
+def _failure_rate(cases: pd.DataFrame) -> Row:
+    """A search that follows its finds writes many near-duplicates."""
+    rate, tests = share(cases["failed"], cases["test"]), cases["test"].unique()
+    return RelatedUnits.by_wording(pd.Series(tests, tests)).widen(rate, SHARE) if len(tests) else rate
 
 
 def _foresight(replies: pd.DataFrame) -> Row:
