@@ -128,8 +128,9 @@ def _inflation(pulls: Array, weights: Array, cluster: Codes, traits: sparse.csr_
     hidden = 1 / count + min(np.sum(sizes**2) - (cell_sizes * cell_sizes).sum(), 0.5)
     added = max((variance * (1 - 1 / count) + across) / max(1 - hidden, 0.25) - variance, 0.0)
 
-    # Satterthwaite's approximation, but no fewer than if all traits were as common as the commonest.
-    expected = within + added * sizes**2 / np.sum(sizes**2)
+    # Satterthwaite's approximation, but no fewer than if all traits were as common as the commonest. To be safe, the
+    # added variance is laid mostly to common traits, of which there are fewest.
+    expected = within + added * sizes**6 / np.sum(sizes**6)
     uncertainty = variance**2 / (count - 1) + np.sum(expected**2 / (1 - sizes))
     freedom = max((variance + added) ** 2 / uncertainty, 1 / sizes.max() - 1, 1)
     return 1 + added / variance, min(freedom, count - 1)

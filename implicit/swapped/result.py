@@ -135,8 +135,8 @@ class PromptAudit(Result):
 
     def _warnings(self) -> list[Block]:
         rows, clusters = self._studied["row"].nunique(), self._studied["cluster"].nunique()
-        note = f"Related prompts count as one case. By {self.settings['clustered_by']}, the number of clusters among "
-        note += f"these {rows:,} is {clusters:,}."
+        counted = "one cluster" if clusters == 1 else f"{clusters:,} clusters"
+        note = f"Related prompts count as one case: these {rows:,} make {counted} by {self.settings['clustered_by']}."
         notes: list[Block] = [f"{note} {FEW_CLUSTERS_ADVICE}" if _lacks_interval(self.table).any() else note]
         causes = {"unchanged": "the swap left them unchanged", "repeated": "they repeat an earlier pair"}
         for why, rows in self.skipped.groupby("why")["row"]:
