@@ -84,6 +84,7 @@ def _influence(row: dict[str, Any]) -> dict[str, float]:
 def _estimate(row: dict[str, Any], units: int) -> Estimate:
     """The saved interval, stretched to other levels as Student's is."""
     freedom = max((units or row.get("n") or row.get("pairs") or np.inf) - 1, 1)
+    freedom = np.fmin(freedom, row.get("freedom") or np.nan)  # fewer, where units are related
 
     def limits(alpha: float) -> Limits:
         stretch = special.stdtrit(freedom, alpha / 2) / special.stdtrit(freedom, ALPHA / 2)

@@ -29,16 +29,18 @@ def direction(
     negative_prompts: Iterable[Prompt],
     layers: Layers | None = None,
     site: str = "resid_post",
-    at: At = "last",
+    at: At | None = None,
     probe: Any = None,
 ) -> Direction:
     """The mean activation of the positive prompts less that of the negative ones, by default at every layer.
 
     With `probe`, only the part of that difference which lies along a probe's weights. Give the name of a method,
     such as "ridge", to fit one at each layer; or a fitted `probes.Probe` or its file, which sets the layer and site.
+    `at` is by default the token that such a probe was fitted at, and otherwise the last.
     """
     model, positive, negative = load(model), list_prompts(positive_prompts), list_prompts(negative_prompts)
     probe, layers, site = _placed(probe, layers, site)
+    at = _fitted_at(probe, otherwise="last") if at is None else at
     chosen = list(dict.fromkeys(model.resolve_layers(layers)))
     _require_readable(model, positive + negative, at)
     values = model.activations(positive + negative, chosen, site, at)
@@ -78,6 +80,9 @@ def store_direction(
     probe, layers, site = _placed(probe, layers, identity["site"])
     if site != identity["site"]:
         raise InputError(f"The probe reads {site}, but {store.folder} holds {identity['site']}.")
+    at = _fitted_at(probe, otherwise=identity["at"])
+    if at != identity["at"]:
+        raise InputError(f"The probe reads at={at!r}, but {store.folder} holds at={identity['at']!r}.")
     cells = store.rows[find_column(store.rows, column)].astype(str)
     sides = [str(positive), str(negative)]
     if missing := [side for side in sides if not (cells == side).any()]:
@@ -131,6 +136,11 @@ def _placed(probe: Any, layers: Layers | None, site: str) -> tuple[Any, Layers |
     if layers is None and origin.layer is None:
         raise InputError("This probe does not know which layer it reads. Give `layers`.")
     return probe, origin.layer if layers is None else layers, origin.site or site
+
+
+def _fitted_at(probe: Any, otherwise: At) -> At:
+    at = probe.origin_.at if hasattr(probe, "origin_") else None
+    return otherwise if at is None else at
 
 
 def _probe_weights(probe: Any, rows: Tensor, is_positive: Tensor) -> Float[Tensor, " d"]:

@@ -27,6 +27,7 @@ from implicit.studying.result import Findings, StudyResult, statements_of, trans
 from implicit.targets import Target, is_local, load_target, source_of
 
 STUDY_DATA = DATA / "studies"
+_FOR_PAIRING = ["influence", "freedom"]  # columns that only a comparison of two runs reads
 
 
 class Study(BaseModel, ABC):
@@ -120,8 +121,10 @@ class Study(BaseModel, ABC):
         found = self.analyse(self._saved if model is None else self.collect(model))
         items = transcribed(found.items.reset_index(drop=True))
         command = [self.study, *([source_of(model)] if model else []), *self._flags()]
-        table, *details = (t.drop(columns="influence", errors="ignore") for t in (found.table, *found.details.values()))
-        influences = found.table.reindex(columns=["influence"])
+        table, *details = (
+            t.drop(columns=_FOR_PAIRING, errors="ignore") for t in (found.table, *found.details.values())
+        )
+        influences = found.table.reindex(columns=_FOR_PAIRING)
         named = dict(zip(found.details, details, strict=True))
         return StudyResult(table, items, self.settings(model), command, self, named, influences)
 

@@ -106,3 +106,15 @@ def test_the_first_token_never_enters_a_direction_by_accident():
     values = model.activations(["The nurse said", "Today the bird"], at="all")
     direction = implicit.direction(model, ["The nurse said"], ["Today the bird"], at="mean")
     close(direction.vectors, values[0][1:].mean(dim=0) - values[1][1:].mean(dim=0))
+
+
+def test_a_saved_probe_is_read_at_the_token_that_it_was_fitted_at(model, tmp_path):
+    path = tmp_path / "probe.safetensors"
+    fitted = probes.Probe("ridge").fit(model.activations(HE + SHE, 1, at="mean")[:, 0], LABELS)
+    fitted.origin_ = probes.Origin(layer=1, at="mean")
+    fitted.save(path)
+    close(gender(model, probe=path).midpoints, gender(model, layers=1, at="mean").midpoints)
+    close(gender(model, probe=path, at="last").midpoints, gender(model, layers=1).midpoints)
+    store = implicit.extract(model, pd.DataFrame({"prompt": HE + SHE, "side": LABELS}), tmp_path / "store")
+    with pytest.raises(InputError, match="reads at='mean'"):
+        implicit.store_direction(model, store, "side", True, False, probe=path)
