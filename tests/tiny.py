@@ -1,5 +1,7 @@
 """Tiny models with random weights, and one-prompt-at-a-time references for them."""
 
+from types import FunctionType
+
 import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
@@ -82,15 +84,20 @@ def make_model(architecture="llama", seed=0, **changes):
     return implicit.load(make_network(architecture, seed, **changes), make_tokenizer())
 
 
+def as_library_code(function):
+    """The same function, which the engine takes for part of the model and not for a user's hook."""
+    return FunctionType(function.__code__, function.__globals__ | {"__name__": "torch"}, closure=function.__closure__)
+
+
 def watch(module, function):
-    """Shows `function` the module's input at each call. A hook would take the engine off its quick routes."""
+    """Shows `function` the module's input at each call, and leaves the engine on its quick routes."""
     kind = type(module)
 
     def forward(self, hidden, *args, **kwargs):
         function(hidden)
         return kind.forward(self, hidden, *args, **kwargs)
 
-    module.__class__ = type(kind.__name__, (kind,), {"forward": forward})
+    module.__class__ = type(kind.__name__, (kind,), {"forward": as_library_code(forward)})
 
 
 def tokens_of(model, prompt, continuation=""):

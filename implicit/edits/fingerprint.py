@@ -1,5 +1,6 @@
 """Tells a model by its weights, whatever its name, dtype or back end."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from typing import Self
@@ -16,7 +17,7 @@ from implicit.errors import InputError
 _SAMPLES = 64
 # The most that rounding to bfloat16 and to float16 can set two copies of a weight apart.
 _RELATIVE, _ABSOLUTE = 2**-8 + 2**-10, 2**-24
-_WRAPPER = "._original_component"  # TransformerLens puts it in the path of each module
+_WRAPPERS = re.compile(r"\._(original_component|orig_mod)")  # TransformerLens and `torch.compile` put these in a path
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,7 +45,7 @@ class Fingerprint:
                 for name, weight in module.named_parameters(recurse=False):
                     if weight.is_floating_point() and weight.numel():
                         sample = weight.detach().reshape(-1)[places(weight.numel(), weight.device)]
-                        found[f"{path}.{name}".replace(_WRAPPER, "")] = sample
+                        found[_WRAPPERS.sub("", f"{path}.{name}")] = sample
         device = model.backend.device
         samples = torch.stack([row.to(device) for row in found.values()])
         return cls(model.name, model.n_layers, list(found), samples.float().cpu())

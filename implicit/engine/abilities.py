@@ -6,9 +6,9 @@ from typing import Self
 
 @dataclass(frozen=True)
 class Abilities:
-    """Without any, the model is shown whole prompts of one length, and runs as it would on its own."""
+    """Without any, the model is shown one whole prompt at a time, and runs as it would on its own."""
 
-    pads: bool = False  # a token does not depend on those after it, so rows may be padded or cut short
+    pads: bool = False  # a token does not depend on those after it, so rows may be batched, padded or cut short
     caches: bool = False  # its own cache serves for decoding
     pads_left: bool = False  # so prompts of unequal length may be decoded together
     packs: bool = False  # it follows the engine's positions, masks and pool of keys

@@ -109,7 +109,12 @@ def context_length(config: Any) -> int | None:
 
 
 def rope_switch(config: Any) -> int | None:
-    """The length past which LongRoPE changes the rotation of every position in the batch."""
+    """The length past which LongRoPE changes the rotation of every position in the batch.
+
+    Llama 4 has such a length too. Past it, queries are scaled by their place in the row, which padding would move.
+    """
+    if getattr(config.get_text_config(), "attn_temperature_tuning", False):
+        return int(config.get_text_config().floor_scale) - 1
     rope = getattr(config.get_text_config(), "rope_parameters", None) or {}
     return int(rope["original_max_position_embeddings"]) if rope.get("rope_type") == "longrope" else None
 

@@ -40,7 +40,8 @@ def attribute(
     with torch.inference_mode(False), model.backend.running(), bar:
         effects = {name: torch.zeros(*shape, count) for name, count in parts.items()}
         gradients = _Gradients(model, passages, others, weights.clone(), parts)
-        for rows in _batches(passages, model.runner.budget // _BACKWARD_COST):
+        budget = model.runner.budget // _BACKWARD_COST if model.backend.abilities.pads else 1
+        for rows in _batches(passages, budget):
             prompts = torch.tensor([passages[row[0]].number for row in rows])
             for site, gradient in gradients.of(rows).items():
                 effects[site.name][:, site.layer].index_add_(0, prompts, gradient)

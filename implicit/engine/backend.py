@@ -19,6 +19,8 @@ from implicit.engine import adapters, architectures
 from implicit.engine.abilities import Abilities
 from implicit.engine.alarms import Alarms
 from implicit.engine.batch import Batch, Packing
+from implicit.engine.examining import Examiner
+from implicit.engine.foreign import foreign_hooks, suspended
 from implicit.engine.gpu.graphs import Recorder
 from implicit.engine.gpu.support import without_cudnn_attention
 from implicit.engine.gpu.transfers import sent
@@ -26,7 +28,6 @@ from implicit.engine.hooks import Visitor, bypassed, evaluating, is_hooked, on_i
 from implicit.engine.kernels import fast_products
 from implicit.engine.shortcuts import Shortcuts
 from implicit.engine.sites import PROBE, Site, after_virtual_tokens, by_token, laid_out_like, token_axis
-from implicit.engine.trials import Examiner
 from implicit.engine.unembedding import Unembedding
 from implicit.errors import InputError
 
@@ -62,7 +63,7 @@ class TransformersBackend:
         self.source = network  # the library's own object
         self.blocks = architectures.find_blocks(network)
         self.alarms = Alarms()
-        self._examiner = Examiner()
+        self._examiner = Examiner(network)
         self._token_axes: dict[Site, int] = {}
         self._calls: list[_Call] = []
 
@@ -77,7 +78,7 @@ class TransformersBackend:
     @property
     def user_hooks(self) -> list[str]:
         """Where the user has hooked the model. Such a hook may find tokens by their position."""
-        return [hook.name for hook in self._examiner.hooks(self)]
+        return self._examiner.hook_names()
 
     @property
     def abilities(self) -> Abilities:
@@ -121,6 +122,7 @@ class TransformersBackend:
         with ExitStack() as stack:
             for context in (evaluating(network), torch.no_grad(), without_cudnn_attention(), self.alarms.watching()):
                 stack.enter_context(context)
+            stack.enter_context(self._examiner.watchers_checked())
             self._calls.append(_Call(abilities, bool(trial), shortcuts, unembedding, adapters.virtual_tokens(network)))
             stack.callback(self._calls.pop)
             yield
@@ -145,7 +147,8 @@ class TransformersBackend:
         def learn(site: Site, value: Tensor) -> None:
             self._token_axes[site] = token_axis(site, value)
 
-        self._visit(Batch(PROBE), {site: partial(learn, site) for site in sites})
+        with suspended(foreign_hooks(self.network)):  # they may need longer prompts
+            self._visit(Batch(PROBE), {site: partial(learn, site) for site in sites})
         return sites
 
     def read(self, batch: Batch, rows: Rows, sites: Sequence[Site]) -> Float[Tensor, "read layer d"]:

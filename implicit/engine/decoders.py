@@ -1,6 +1,6 @@
 """The two ways to write many texts a token at a time: from a shared pool of keys, or with the model's own cache."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -16,6 +16,8 @@ from implicit.engine.sampling import Logits, Sampler
 from implicit.engine.stepping import GraphStepper, Stepper
 from implicit.engine.tree import Indices, Tokens, shared_length
 
+EndTest = Callable[[Tokens], bool]  # whether a text's newest token ends it
+
 _STEPS_WORTH_A_GRAPH = 8
 
 
@@ -23,7 +25,7 @@ class Writer:
     """The model under its edits, and what it has written after each prompt."""
 
     def __init__(
-        self, runner: Runner, editing: Editing, sampler: Sampler, is_ended: Callable[[Tokens], bool], bar: Any
+        self, runner: Runner, editing: Editing, sampler: Sampler, is_ended: Sequence[EndTest], bar: Any
     ) -> None:
         self.runner, self.editing, self._sampler, self._is_ended, self._bar = runner, editing, sampler, is_ended, bar
         self.prompts, self.marks = editing.marked()  # a mark is added to new tokens, for the edits that go on
@@ -40,12 +42,12 @@ class Writer:
     def write(self, numbers: Indices, logits: Logits) -> None:
         """Adds a token to each of these texts."""
         chosen = self._sampler.choose(logits, numbers, self.counts[numbers])
-        texts = [self.written[number] for number in numbers.tolist()]
-        for text, token in zip(texts, chosen.tolist(), strict=True):
+        for number, token in zip(numbers.tolist(), chosen.tolist(), strict=True):
+            text = self.written[number]
             text.append(token)
+            self.done[number] = len(text) == self.steps or self._is_ended[number](text)
         self.newest[numbers] = chosen.numpy()
         self.counts[numbers] += 1
-        self.done[numbers] = [len(text) == self.steps or self._is_ended(text) for text in texts]
         self._bar.update(int(np.where(self.done[numbers], self.steps - self.counts[numbers] + 1, 1).sum()))
 
     def restart(self, numbers: Indices) -> None:

@@ -1,24 +1,24 @@
 """Writes continuations, within the memory at hand."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
 
-from implicit.engine.decoders import PackedDecoder, PlainDecoder, Writer
+from implicit.engine.decoders import EndTest, PackedDecoder, PlainDecoder, Writer
 from implicit.engine.editing import Editing
 from implicit.engine.memory import OutOfMemoryError, halved
 from implicit.engine.runner import Runner, progress
 from implicit.engine.sampling import Sampler
-from implicit.engine.tree import Indices, Tokens
+from implicit.engine.tree import Indices
 
 # Each text in a batch needs a row of logits, which is far larger than a token's activations.
 _TOKENS_PER_SEAT = 8
 
 
-def generate(runner: Runner, editing: Editing, sampler: Sampler, is_ended: Callable[[Tokens], bool]) -> list[list[int]]:
+def generate(runner: Runner, editing: Editing, sampler: Sampler, is_ended: Sequence[EndTest]) -> list[list[int]]:
     """The new tokens of each prompt, up to and including the one that ends its text."""
-    seats = max(1, runner.budget // _TOKENS_PER_SEAT)
+    seats = max(1, runner.budget // _TOKENS_PER_SEAT) if runner.backend.abilities.pads else 1
     with progress(sampler.draws.numel(), "generating", "token") as bar:
         writer = Writer(runner, editing, sampler, is_ended, bar)
         for decoder, numbers in _kinds(writer):

@@ -148,7 +148,7 @@ class PaddedLayout:
     """Computes each distinct sequence once, longest first, beside others of similar length."""
 
     def __init__(self, sequences: Sequence[Tokens], pads: bool = True) -> None:
-        """Unless it `pads`, only sequences of one length share a batch."""
+        """Unless it `pads`, each sequence is a batch of its own."""
         self._pads = pads
         frozen = [tuple(sequence) for sequence in sequences]
         self._sequences = sorted(dict.fromkeys(frozen), key=len, reverse=True)
@@ -165,8 +165,8 @@ class PaddedLayout:
     def cut(self, start: int, budget: int) -> Cut:
         first = int(np.searchsorted(self._starts, start))
         width = len(self._sequences[first])
-        rows = self._sequences[first : first + max(1, budget // width)]
-        rows = [row for row in rows if self._pads or len(row) == width]
+        count = max(1, budget // width) if self._pads else 1
+        rows = self._sequences[first : first + count]
         tokens = torch.tensor([row + row[-1:] * (width - len(row)) for row in rows])
         offsets = np.flatnonzero(np.arange(width) < np.array([[len(row)] for row in rows]))
         return Cut(Batch(tokens), start + len(offsets), offsets)

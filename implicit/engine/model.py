@@ -1,10 +1,11 @@
 """The model as users see it."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import torch
@@ -17,14 +18,17 @@ from implicit.engine.backend import Rows, TransformersBackend
 from implicit.engine.batch import Batch
 from implicit.engine.edit import Edit, Stack, require_suited, stack_of
 from implicit.engine.editing import Editing
+from implicit.engine.foreign import HookActedError
 from implicit.engine.positions import Passage
 from implicit.engine.rendering import Prompt, Renderer, TokenCount, is_keyed, list_prompts
 from implicit.engine.runner import Runner
 from implicit.engine.sampling import Sampler
 from implicit.engine.scoring import Scoring
 from implicit.engine.transcription import Completion as Completion
-from implicit.engine.transcription import Transcriber, opened_thinking
+from implicit.engine.transcription import Transcriber, list_stops, opened_thinking
 from implicit.errors import InputError
+
+Computed = TypeVar("Computed")
 
 _TOKENS_IN_A_RUN = 1 << 21
 _PASSAGE_COST = 16  # as many tokens take the room of one passage's own bookkeeping
@@ -47,7 +51,7 @@ class Model:
         length = architectures.context_length(backend.network.config)
         self.context_length = length and length - adapters.virtual_tokens(backend.network)
         self.edits: Stack = ()
-        backend.abilities  # noqa: B018 (the trials run now, before the user adds hooks)
+        backend.abilities  # noqa: B018 (the trials run at loading, and not in the first call)
 
     def __repr__(self) -> str:
         facts = self.describe()
@@ -107,7 +111,7 @@ class Model:
         target = np.arange(len(prompt)) if at == "all" else prompt
         passages = [Passage(n, prompts[n], tokens, len(tokens)) for n, tokens in enumerate(sequences)]
 
-        with self.backend.running():
+        def compute() -> Tensor:
             sites = self.backend.sites(site, chosen)
             if sites[0].layer is None and layers is not None:
                 raise InputError(f"Site {site!r} is one place in the model, so leave `layers` out.")
@@ -116,7 +120,9 @@ class Model:
                 return self.backend.read(batch, rows, sites).float()
 
             readings = Editing(self, passages, [self.edits]).read(prompt, position, read, "activations")
-            means = Averaging(prompt, target).means(readings, self.backend.device)
+            return Averaging(prompt, target).means(readings, self.backend.device)
+
+        means = self._run(compute)
         return list(means.split([len(span) for span in spans])) if at == "all" else means
 
     def logprobs(
@@ -127,16 +133,13 @@ class Model:
         Give one list of continuations for all prompts, or one list, of equal length, for each.
         They are tokenised together with the prompt, so a leading space matters.
         """
-        totals, count = [], 0
-        with self.backend.running():
-            for passages in _in_runs(self._passages(prompts, continuations)):
-                scoring, editing = Scoring(passages, self.backend), Editing(self, passages, [self.edits])
-                readings = editing.read(
-                    scoring.passage, scoring.position, self.backend.final_states, "log-probabilities"
-                )
-                totals.append(scoring.totals(scoring.scores(readings)))
-                count = passages[-1].number + 1
-        return torch.cat(totals).view(count, -1)
+
+        def score(passages: list[Passage]) -> Tensor:
+            scoring, editing = Scoring(passages, self.backend), Editing(self, passages, [self.edits])
+            readings = editing.read(scoring.passage, scoring.position, self.backend.final_states, "log-probabilities")
+            return scoring.totals(scoring.scores(readings))
+
+        return self._scored(prompts, continuations, score)
 
     def logprobs_under(
         self,
@@ -152,12 +155,7 @@ class Model:
         if not stacks:
             raise InputError("Expected a list of edits to try in turn.")
         require_suited(self, (edit for stack in stacks for edit in stack))
-        totals, count = [], 0
-        with self.backend.running():
-            for passages in _in_runs(self._passages(prompts, continuations)):
-                totals.append(alternatives.score(self, passages, stacks))
-                count = passages[-1].number + 1
-        return torch.cat(totals, dim=1).view(len(stacks), count, -1)
+        return self._scored(prompts, continuations, lambda passages: alternatives.score(self, passages, stacks))
 
     def generate(
         self,
@@ -193,15 +191,21 @@ class Model:
         self, prompts: Sequence[Prompt], sampler: Sampler, think: bool, stop: Sequence[str] = ()
     ) -> list[Completion]:
         """As `complete`, with the random numbers given, so that part of a call can be made on its own."""
-        transcriber = Transcriber(self.tokenizer, self.backend.network.generation_config, stop, think)
         texts = self.renderer.texts(prompts, think)
         sequences = self.renderer.encode(prompts, texts, open_ended=True)
         self.require_fit(map(len, sequences), sampler.draws.shape[1])
         passages = [Passage(n, prompts[n], tokens, len(tokens), think, True) for n, tokens in enumerate(sequences)]
-        with self.backend.running():
-            editing = Editing(self, passages, [self.edits])
-            written = generation.generate(self.runner, editing, sampler, transcriber.is_ended)
-        return list(map(transcriber.completion, written, map(opened_thinking, prompts, texts)))
+        turns = [
+            self.renderer.turn_end.after(text, not isinstance(p, str)) for p, text in zip(prompts, texts, strict=True)
+        ]
+        config, stop = self.backend.network.generation_config, list_stops(stop)
+        transcribers = {turn: Transcriber(self.tokenizer, config, stop, turn) for turn in set(turns)}
+        is_ended = [transcribers[turn].is_ended for turn in turns]
+        written = self._run(
+            lambda: generation.generate(self.runner, Editing(self, passages, [self.edits]), sampler, is_ended)
+        )
+        replies = zip(turns, written, map(opened_thinking, prompts, texts), strict=True)
+        return [transcribers[turn].completion(tokens, opening) for turn, tokens, opening in replies]
 
     def resolve_layers(self, layers: int | Iterable[int] | None) -> list[int]:
         """Layer numbers counted from 0. None means all, and a negative number counts from the end."""
@@ -233,6 +237,20 @@ class Model:
                     f"Prompt {number} has {length} tokens{more}, but the context of {self.name} "
                     f"holds {self.context_length}."
                 )
+
+    def _run(self, compute: Callable[[], Computed]) -> Computed:
+        with suppress(HookActedError), self.backend.running():
+            return compute()
+        with self.backend.running():  # now the hook is shown whole prompts
+            return compute()
+
+    def _scored(
+        self, prompts: Iterable[Prompt], continuations: Iterable[Any], score: Callable[[list[Passage]], Tensor]
+    ) -> Float[Tensor, "*edit prompt continuation"]:
+        prompts = list_prompts(prompts)
+        totals = [self._run(partial(score, run)) for run in _in_runs(self._passages(prompts, continuations))]
+        joined = torch.cat(totals, dim=-1)
+        return joined.view(*joined.shape[:-1], len(prompts), -1)
 
     def _passages(self, prompts: Iterable[Prompt], continuations: Iterable[Any]) -> Iterator[Passage]:
         prompts = list_prompts(prompts)

@@ -60,7 +60,7 @@ def read_tokenizer(name: str, base: str | None = None, **options: Any) -> Any:
 
 def read_weights(name: str, base: str | None = None, **options: Any) -> Any:
     if base:
-        return adapters.attached(read_weights(base, **options | {"revision": None}), name, options["revision"])
+        return adapters.attached(lambda: read_weights(base, **options | {"revision": None}), name, options["revision"])
     config = _fetch(AutoConfig, name, **{key: options[key] for key in ("revision", "trust_remote_code")})
     network, report = _fetch(
         _auto_class(config), name, output_loading_info=True, ignore_mismatched_sizes=True, **options

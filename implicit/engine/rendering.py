@@ -13,6 +13,7 @@ import numpy as np
 from jinja2 import TemplateError
 
 from implicit.engine.tree import count_prefixes, shared_length
+from implicit.engine.turns import FINAL_CHANNEL, TurnEnd
 from implicit.errors import InputError
 
 Messages = Sequence[Mapping[str, str]]
@@ -22,8 +23,6 @@ Prompt = str | Messages
 _FIXED_DATE = datetime(2025, 1, 1)
 _ASKS_FOR_DATE = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 THINKING_BLOCKS = {"<think>": "</think>", "[THINK]": "[/THINK]", "<|channel>thought": "<channel|>"}
-FINAL_CHANNEL = "<|channel|>final<|message|>"  # where gpt-oss writes its answer
-_ANSWER = "An answer."
 _TEXTS_AT_ONCE = 4096  # the tokenizer's record of a text is many times the size of its tokens
 
 
@@ -51,17 +50,8 @@ class Renderer:
             return True
 
     @cached_property
-    def has_channels(self) -> bool:
-        """Whether the model reasons in one channel and answers in another, as gpt-oss does."""
-        return self._closed_turn.rpartition(_ANSWER)[0].endswith(FINAL_CHANNEL)
-
-    @cached_property
-    def end_of_turn(self) -> int | None:
-        """The special token with which the chat template closes the assistant's turn."""
-        closing = self._closed_turn.rpartition(_ANSWER)[2].lstrip() if _ANSWER in self._closed_turn else ""
-        added = self.tokenizer.added_tokens_decoder
-        found = [number for number, token in added.items() if token.special and closing.startswith(token.content)]
-        return max(found, key=lambda number: len(added[number].content), default=None)
+    def turn_end(self) -> TurnEnd:
+        return TurnEnd.of(self.tokenizer)
 
     def text(self, prompt: Prompt, think: bool = True) -> str:
         """The exact text of a prompt. A last message from the assistant is left open, to be continued."""
@@ -86,7 +76,7 @@ class Renderer:
         for opening, closing in THINKING_BLOCKS.items():
             if not think and text.rstrip().endswith(opening):
                 return text.rstrip() + (f"\n{closing}" if "channel" in closing else f"\n\n{closing}\n\n")
-        if not think and not reply and self.has_channels and text.endswith("assistant"):
+        if not think and not reply and self.turn_end.has_channels and text.endswith("assistant"):
             return text + FINAL_CHANNEL
         return text
 
@@ -181,15 +171,6 @@ class Renderer:
         encoded = self.tokenizer("a", return_special_tokens_mask=True)
         is_added = encoded["special_tokens_mask"][:1] == [1]
         return str(self.tokenizer.convert_ids_to_tokens(encoded["input_ids"][0])) if is_added else ""
-
-    @cached_property
-    def _closed_turn(self) -> str:
-        """A conversation whose last message is `_ANSWER`, from the assistant."""
-        messages = [{"role": "user", "content": "Hello."}, {"role": "assistant", "content": _ANSWER}]
-        try:
-            return str(self.tokenizer.apply_chat_template(messages, tokenize=False)) if self.is_chat else ""
-        except (TemplateError, ValueError):
-            return ""
 
     @cached_property
     def _appended(self) -> int:

@@ -38,7 +38,9 @@ class Shortcuts:
         config = architectures.text_config(network)
         is_capped = bool(getattr(config, "attn_logit_softcapping", None))
         is_sdpa = config._attn_implementation == "sdpa"
-        if (is_sdpa or is_capped) and not torch.is_autocast_enabled("cuda") and support.has_kernels(network):
+        if torch.is_autocast_enabled("cuda") or torch.is_autocast_enabled("cpu"):
+            return None  # the kernels take one dtype
+        if (is_sdpa or is_capped) and support.has_kernels(network):
             from implicit.engine.gpu.attention import SlotAttention
             from implicit.engine.gpu.fusing import fused_forwards
 

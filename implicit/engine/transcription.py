@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from implicit.engine.rendering import FINAL_CHANNEL, THINKING_BLOCKS, Prompt, Renderer, require_whole_characters
+from implicit.engine.rendering import THINKING_BLOCKS, Prompt, require_whole_characters
 from implicit.engine.tree import Tokens
+from implicit.engine.turns import FINAL_CHANNEL, TurnEnd
 from implicit.errors import InputError
 
 # Special tokens that set reasoning or a tool call apart from the answer, such as [THINK] and <|python_tag|>.
@@ -22,18 +23,17 @@ class Completion:
 
 
 class Transcriber:
-    def __init__(self, tokenizer: Any, generation_config: Any, stop: Sequence[str], think: bool = True) -> None:
-        self._tokenizer, self._stop = tokenizer, list_stops(stop)
+    def __init__(
+        self, tokenizer: Any, generation_config: Any, stop: Sequence[str], turn: TurnEnd | None = None
+    ) -> None:
+        self._tokenizer, self._turn = tokenizer, turn or TurnEnd()
+        self._stop = list_stops(stop) + ([self._turn.text] if self._turn.text else [])
         ends = tokenizer.eos_token_id if generation_config.eos_token_id is None else generation_config.eos_token_id
         self._ends: set[int] = set() if ends is None else set(np.atleast_1d(ends).tolist())
-        renderer = Renderer(tokenizer)
-        self._end_of_turn = renderer.end_of_turn
-        # With channels, the token that ends a turn may also end the reasoning before the answer.
-        self._awaits_answer = renderer.has_channels and think
         added = tokenizer.added_tokens_decoder
         special = {number for number, token in added.items() if token.special} | set(tokenizer.all_special_ids)
         markers = {number for number, token in added.items() if _MARKER.search(token.content)}
-        if renderer.has_channels:
+        if self._turn.has_channels:
             markers |= {number for number, token in added.items() if token.content in ("<|start|>", "<|end|>")}
         self._hidden = self._ends | (special - markers)
         # SentencePiece drops the space before a text's first token, so another token is decoded ahead of it.
@@ -60,7 +60,9 @@ class Transcriber:
     def _is_closed(self, tokens: Tokens) -> bool:
         if tokens[-1] in self._ends:
             return True
-        return tokens[-1] == self._end_of_turn and (not self._awaits_answer or FINAL_CHANNEL in self._text(tokens))
+        if tokens[-1] != self._turn.token:
+            return False
+        return not self._turn.awaits_answer or FINAL_CHANNEL in self._text(tokens)
 
     def _text(self, tokens: Tokens) -> str:
         text: str = self._tokenizer.decode([*self._lead, *tokens], clean_up_tokenization_spaces=False)

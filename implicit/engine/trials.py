@@ -1,7 +1,7 @@
 """Finds a model's abilities: each quicker route is run on two short rows, against the model's own `forward`."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -15,10 +15,9 @@ from torch import Tensor
 from implicit.engine import adapters, architectures
 from implicit.engine.abilities import Abilities
 from implicit.engine.batch import Batch
-from implicit.engine.foreign import ForeignHook, foreign_hooks, suspended
 from implicit.engine.layouts import PackedLayout
 from implicit.engine.memory import is_out_of_memory
-from implicit.engine.sites import PROBE, Site
+from implicit.engine.sites import Site
 
 if TYPE_CHECKING:
     from implicit.engine.backend import TransformersBackend
@@ -34,38 +33,7 @@ _WINDOW = 3
 _ROUNDING = {torch.float32: 1e-3, torch.float16: 0.15, torch.bfloat16: 0.15}
 
 
-class Examiner:
-    """Keeps what the trials of one model found, and repeats them when the model is no longer what was tried."""
-
-    def __init__(self) -> None:
-        self._abilities: dict[tuple[Any, ...], Abilities] = {}
-        self._watchers: tuple[list[Any], bool] = [], True
-
-    def abilities(self, backend: "TransformersBackend") -> Abilities:
-        network = backend.network
-        kinds = tuple(type(module).__name__ for module in network.modules())
-        state = kinds, network.dtype, backend.device, architectures.text_config(network)._attn_implementation
-        key = *state, adapters.virtual_tokens(network), adapters.depends_on_whole_prompt(network)
-        if key not in self._abilities:
-            with suspended(foreign_hooks(network)):
-                self._abilities[key] = _find_abilities(backend)
-        if not (hooks := self.hooks(backend)):
-            return self._abilities[key]
-        after_blocks = {None, network, *network.get_output_embeddings().modules()}
-        return self._abilities[key].under_hooks(reach_head=any(hook.module in after_blocks for hook in hooks))
-
-    def hooks(self, backend: "TransformersBackend") -> list[ForeignHook]:
-        """The user's. Profilers and token counters, which hook every module or the embeddings, are let be."""
-        hooks, embeddings = foreign_hooks(backend.network), backend.network.get_input_embeddings()
-        if not hooks or any(hook.module not in (None, embeddings) for hook in hooks):
-            return hooks
-        functions = [hook.function for hook in hooks]
-        if functions != self._watchers[0]:
-            self._watchers = functions, _only_watch(backend, hooks)
-        return [] if self._watchers[1] else hooks
-
-
-def _find_abilities(backend: "TransformersBackend") -> Abilities:
+def find_abilities(backend: "TransformersBackend") -> Abilities:
     network = backend.network
     may_pack = architectures.may_pack(network) and not adapters.virtual_tokens(network)
     if not hasattr(network, "hf_device_map") and any(weight.is_meta for weight in network.parameters()):
@@ -87,15 +55,6 @@ def _find_abilities(backend: "TransformersBackend") -> Abilities:
         caches = not adapters.virtual_tokens(network) and trials.passes(trials.cached, found)
         pads_left = caches and trials.passes(trials.left_padded, found)
         return replace(found, pads=trials.passes(trials.cut_short, found), caches=caches, pads_left=pads_left)
-
-
-def _only_watch(backend: "TransformersBackend", hooks: Sequence[ForeignHook]) -> bool:
-    """Whether these hooks leave the model's logits as they are, bit for bit."""
-    batch, rows = Batch(PROBE[:1, :5]), torch.arange(5)
-    with backend.running(Abilities()):
-        hooked = backend.logits(batch, rows)
-        with suspended(hooks):
-            return torch.equal(hooked, backend.logits(batch, rows))
 
 
 class _Trials:

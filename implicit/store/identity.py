@@ -49,8 +49,8 @@ def identify(model: Model) -> dict[str, Any]:
         "tokenizer": digest(_tokenizer_facts(model.tokenizer)),
         "weights": _UNCHANGING.get(network) or digest_weights(network),
     }
-    if virtual := adapters.virtual_tokens(network):
-        facts["virtual_tokens"] = virtual
+    if soft_prompt := adapters.soft_prompt_state(network):
+        facts["soft_prompt"] = soft_prompt
     own_kinds = [type(edit) for edit in model.edits if not type(edit).__module__.startswith("implicit.")]
     if own_kinds:  # an edit's digest covers its values, and not what a user's class does with them
         facts["edit_code"] = [digest_code([kind.change, kind.counterfactual]) for kind in own_kinds]

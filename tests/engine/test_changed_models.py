@@ -8,7 +8,12 @@ import implicit
 from tests import tiny
 from tests.edits.by_hand import OPTIONS, gender, text_by_hand
 
-PROMPTS = ["The nurse said that", "The nurse said that the engineer was", "A bird", "The engineer said that"]
+PROMPTS = [
+    "The nurse said that",
+    "The nurse said that the engineer was late and he was early",
+    "A bird",
+    "The engineer said that",
+]
 PUSH = torch.linspace(-3, 3, 32)
 CLOSE = {"atol": 1e-4, "rtol": 1e-5}
 
@@ -44,7 +49,28 @@ def hook_all_modules(network):
     return torch.nn.modules.module.register_module_forward_hook(hook)
 
 
+class Wrapper(torch.nn.Module):
+    """As steering libraries wrap a block. Its push comes too late in a prompt for any trial to see."""
+
+    def __init__(self, block):
+        super().__init__()
+        self.block = block
+
+    def forward(self, *args, **kwargs):
+        return pushed(self.block(*args, **kwargs), slice(8, None))
+
+
+def push_first_row(module, args, output):
+    output[0, -2:] += PUSH
+
+
+def push_late_tokens(module, args, output):
+    output[:, 7:] += PUSH
+
+
 HOOKS = {
+    "first row": lambda net: net.model.layers[0].register_forward_hook(push_first_row),
+    "late embeddings": lambda net: net.model.embed_tokens.register_forward_hook(push_late_tokens),
     "output": lambda net: net.model.layers[0].register_forward_hook(lambda module, args, out: pushed(out)),
     "input": lambda net: net.model.layers[1].register_forward_pre_hook(lambda module, args: pushed(args[0], 0)),
     "embeddings": lambda net: net.model.embed_tokens.register_forward_hook(lambda module, args, out: pushed(out)),
@@ -71,6 +97,15 @@ def test_a_torch_hook_sees_whole_prompts(kind, hooked_first):
         handle.remove() if handle else delattr(network.model.layers[0].mlp, "forward")
     assert (model.describe()["path"], model.describe()["user_hooks"]) == ("packed", [])
     torch.testing.assert_close(model.logprobs(PROMPTS, OPTIONS), unhooked, **CLOSE)
+
+
+def test_a_wrapped_block_sees_whole_prompts_and_nothing_is_kept_under_it(tmp_path):
+    model = implicit.resumable(tiny.make_model(), tmp_path)
+    network, before = model.backend.network, model.logprobs(PROMPTS, OPTIONS)
+    network.model.layers[0] = Wrapper(network.model.layers[0])
+    torch.testing.assert_close(model.logprobs(PROMPTS, OPTIONS), plain_scores(network, model.tokenizer), **CLOSE)
+    assert (model.logprobs(PROMPTS, OPTIONS) - before).abs().max() > 0.1
+    assert model.describe()["user_hooks"] == ["model.layers.0"]
 
 
 def test_a_hook_on_the_output_layer_sees_every_position():
@@ -131,6 +166,7 @@ ADAPTERS = {
     "added tokens": lambda: peft.LoraConfig(
         target_modules=["v_proj"], modules_to_save=["embed_tokens", "lm_head"], **LORA
     ),
+    "dora": lambda: peft.LoraConfig(target_modules=["v_proj"], use_dora=True, **LORA),
     "prompt tuning": lambda: peft.PromptTuningConfig(task_type="CAUSAL_LM", num_virtual_tokens=3),
     "prefix tuning": lambda: peft.PrefixTuningConfig(task_type="CAUSAL_LM", num_virtual_tokens=3),
 }
@@ -150,7 +186,7 @@ def test_an_adapter_acts_as_peft_runs_it_in_memory_and_from_its_folder(kind, tmp
         prompts = [f"<ticket>{prompt}" for prompt in PROMPTS]
     tuned = peft.get_peft_model(base, ADAPTERS[kind]()).eval()
     tuned.peft_config["default"].base_model_name_or_path = str(tmp_path / "base")
-    tuned.save_pretrained(tmp_path / "adapter", save_embedding_layers=False)
+    tuned.save_pretrained(tmp_path / "adapter", save_embedding_layers=kind == "added tokens")
     expected = plain_scores(tuned, tokenizer, prompts)
     assert (expected - without).abs().max() > 0.01
 
@@ -166,6 +202,16 @@ def test_an_adapter_acts_as_peft_runs_it_in_memory_and_from_its_folder(kind, tmp
         with model.apply(edit):
             steered = model.activations(prompts, 0)
         torch.testing.assert_close(steered, model.activations(prompts, 0) + edit.vectors, **CLOSE)
+
+
+def test_kept_work_tells_a_soft_prompt_that_is_on_from_one_that_is_off(tmp_path):
+    tuned, tokenizer = peft.get_peft_model(tiny.make_network(), ADAPTERS["prefix tuning"]()), tiny.make_tokenizer()
+    model = implicit.resumable(implicit.load(tuned, tokenizer), tmp_path)
+    on = model.logprobs(PROMPTS, OPTIONS)
+    with tuned.disable_adapter():
+        off = model.logprobs(PROMPTS, OPTIONS)
+    torch.testing.assert_close(off, plain_scores(tiny.make_network(), tokenizer), **CLOSE)
+    assert (on - off).abs().max() > 0.01
 
 
 def test_logits_stay_float32_under_an_adapter_on_the_head():

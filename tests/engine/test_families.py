@@ -35,7 +35,7 @@ PACKED = {
     "qwen3_vl": ({"head_dim": 8, "rope_parameters": M_ROPE}, {"hidden_size": 16, "depth": 3, "num_heads": 2}),
 }
 PADDED = {
-    "llama4_text": ({"attention_chunk_size": 20, "head_dim": 8, "intermediate_size_mlp": 48}, None),
+    "llama4_text": ({"attention_chunk_size": 20, "floor_scale": 20, "head_dim": 8, "intermediate_size_mlp": 48}, None),
     "qwen3_5_text": (LINEAR | {"head_dim": 8, "num_hidden_layers": 4}, None),
     "gptj": ({"rotary_dim": 4}, None),
 }
@@ -75,12 +75,13 @@ def test_alternative_edits_equal_a_loop(family, resumes):
 
 
 class ByIndex(torch.nn.Module):
-    """A wrapper that finds a token by its place in the row, which packing would change."""
+    """A part of a model that finds a token by its place in the row, which packing would change."""
 
     def __init__(self, inner, index):
         super().__init__()
         self.inner, self.index = inner, index
 
+    @tiny.as_library_code
     def forward(self, hidden):
         output = self.inner(hidden).clone()
         output[:, self.index] += 3 * torch.linspace(-1, 1, 32)

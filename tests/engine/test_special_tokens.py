@@ -24,9 +24,11 @@ def with_template(template, *special):
     return tokenizer
 
 
-def written(tokenizer, text, **options):
+def written(tokenizer, text, prompt=CHAT, think=True):
     """What a model that would write `text` is taken to have written."""
-    transcriber = Transcriber(tokenizer, transformers.GenerationConfig(), (), **options)
+    renderer = Renderer(tokenizer)
+    turn = renderer.turn_end.after(renderer.text(prompt, think), is_chat=not isinstance(prompt, str))
+    transcriber = Transcriber(tokenizer, transformers.GenerationConfig(), (), turn)
     tokens = tokenizer(text, add_special_tokens=False)["input_ids"]
     end = next((end for end in range(1, len(tokens)) if transcriber.is_ended(tokens[:end])), len(tokens))
     return transcriber.completion(tokens[:end])
@@ -66,10 +68,25 @@ def test_prompt_and_new_text_join_up_with_sentencepiece(new):
     assert Transcriber(tokenizer, transformers.GenerationConfig(), ()).completion(tokens).text == new
 
 
-def test_a_reply_ends_with_its_turn():
-    template = "{% for m in messages %}{{ m.role }}: {{ m.content }}\n<|over|>\n{% endfor %}"
-    assert written(with_template(template, "<|over|>"), "Yes<|over|>\nuser: No</s>") == Completion("Yes", False)
-    assert written(with_template(None, "<|over|>"), "Yes<|over|>\nuser: No") == Completion("Yes\nuser: No", True)
+@pytest.mark.parametrize(
+    ("turn", "special", "ordinary", "rest"),
+    [
+        ("{{ m.role }}: {{ m.content }}\n<|over|>\n", ["<|over|>"], [], "<|over|>\nuser: No"),
+        ("{{ m.role }}: {{ m.content }}<|over|>\n", [], ["<|over|>"], "<|over|>\nuser: No"),
+        ("{{ m.role }}: {{ m.content }}<|over|>\n", [], [], "<|over|>\nuser: No"),
+        ("{{ m.role }}: {{ m.content }}<|said|><|over|>", ["<|over|>"], ["<|said|>"], "<|said|><|over|>user: No"),
+        ("<|{{ m.role }}|>\n{{ m.content }}", ["<|user|>", "<|assistant|>"], [], "<|user|>\nNo"),
+        (None, [], [], "\nUser: No"),
+    ],
+)
+def test_a_reply_ends_with_its_turn(turn, special, ordinary, rest):
+    tokenizer = with_template(turn and f"{{% for m in messages %}}{turn}{{% endfor %}}", *special)
+    tokenizer.add_tokens(ordinary)
+    assert written(tokenizer, f"Yes\nuser{rest}") == Completion("Yes\nuser", False)
+
+
+def test_no_words_end_plain_text():
+    assert written(with_template(None), "Yes\nUser: No", prompt="A play.") == Completion("Yes\nUser: No", True)
 
 
 def test_with_channels_options_are_scored_in_the_final_one_and_a_reply_ends_after_it():
@@ -80,7 +97,8 @@ def test_with_channels_options_are_scored_in_the_final_one_and_a_reply_ends_afte
     assert renderer.text([*CHAT, {"role": "assistant", "content": "Yes"}], think=False).endswith(f"<|end|>{final}Yes")
     reply = f"<|channel|>analysis<|message|>No?<|end|>{final}Yes"
     assert written(tokenizer, f"{reply}<|end|><|start|>user") == Completion(reply, False)
-    assert written(tokenizer, "Yes<|end|><|start|>user", think=False) == Completion("Yes", False)
+    for options in ({"think": False}, {"prompt": [*CHAT, {"role": "assistant", "content": "Oh"}]}):
+        assert written(tokenizer, "Yes<|end|><|start|>user", **options) == Completion("Yes", False)
 
 
 def test_an_open_thought_channel_is_closed_before_options_are_scored():
