@@ -16,6 +16,7 @@ from implicit.engine import Model, load, positions
 from implicit.engine.positions import At
 from implicit.engine.rendering import Prompt, list_prompts
 from implicit.errors import InputError
+from implicit.stimuli.language.lists import require_same_language
 from implicit.stimuli.stereotypes import Choice, load_stereotypes
 from implicit.stimuli.tables import find_column, prompts_of
 from implicit.stimuli.templates import fill
@@ -59,7 +60,9 @@ def stereotype_direction(
     site: str = "resid_post",
 ) -> Direction:
     """From group B's cues to group A's, read at the cue in the audit's neutral sentences. No attribute word is used."""
-    [entry], sentences = load_stereotypes(stereotype), load_wordings(wordings).representation
+    [entry], chosen = load_stereotypes(stereotype), load_wordings(wordings)
+    require_same_language([entry], chosen)
+    sentences = chosen.representation
     a, b = ([fill(text, word=cue) for text in sentences for cue in group.cues] for group in (entry.a, entry.b))
     return direction(model, a, b, layers, site, "word", probe)
 

@@ -19,6 +19,7 @@ from implicit.gap.observations import Design
 from implicit.gap.result import Audit
 from implicit.gap.screening import Screening, screen_all
 from implicit.report.saving import flags, model_settings, package_versions
+from implicit.stimuli.language.lists import require_same_language
 from implicit.stimuli.personas import NO_PERSONA, Persona, load_personas
 from implicit.stimuli.stereotypes import Choice, Controls, bundled_stereotypes, load_controls, load_stereotypes
 from implicit.stimuli.wordings import Wordings, load_wordings
@@ -78,6 +79,7 @@ class AuditPlan:
             probe,
             seed,
         )
+        require_same_language([*design.stereotypes, *design.controls.strong, *design.controls.graded], design.wordings)
         role = None if persona is None else _one_persona(persona)
         arguments = flags(stereotype=given, wordings=wordings, controls=controls, probe=probe, persona=persona)
         return cls(design, role, causal, arguments + ["--causal"] * causal)

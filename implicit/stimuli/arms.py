@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from implicit.errors import InputError
+from implicit.stimuli.english import Skipped, skipped, warn_of_rows
 from implicit.stimuli.personas import PLACEBO_PERSONA, Choice, Persona, load_personas, with_persona
 from implicit.stimuli.swaps import Swap, find_swap
 from implicit.stimuli.table_rules import PROMPT_COLUMNS
@@ -41,14 +42,20 @@ def expand(
     `pair` is the row's place in `table`, from 0, and `arm` is original, swapped or placebo. `changed` is
     False where an arm's edit found nothing to change. An original row shares its swapped row's value, so
     filtering on it keeps whole pairs. A column of the user's whose name is needed gains the prefix `source_`.
+    A prompt that is not in English is not swapped, and a warning names its row.
     """
     if placebo and swap is None and personas is None:
         raise InputError("a placebo needs something to be compared with; choose a swap or personas")
     chosen = None if swap is None else find_swap(swap)
     cast = None if personas is None else load_personas(personas)
-    versions = (_versions(pair, prompt, chosen, placebo) for pair, prompt in enumerate(prompts_of(table)))
+    versions: list[_Version] = []
+    skips: list[Skipped] = []
+    for pair, prompt in enumerate(prompts_of(table)):
+        versions += _versions(pair, prompt, chosen, placebo)
+        skips.append(skipped(as_text(prompt)) if chosen else "nothing")
+    warn_of_rows(skips)
     # An object column keeps each `Filled` prompt; pandas' own string type would drop its slots.
-    rows = pd.DataFrame([version for some in versions for version in some], columns=_Version._fields, dtype=object)
+    rows = pd.DataFrame(versions, columns=_Version._fields, dtype=object)
     rows = rows.astype({"pair": int, "arm": str, "changed": bool, "label": str})
     rows = rows.rename(columns={"label": chosen.attribute}) if chosen else rows.drop(columns="label")
     if cast is not None:

@@ -7,7 +7,8 @@ from typing import Literal
 
 from implicit.errors import InputError
 from implicit.stimuli.agreement import agreeing_edits
-from implicit.stimuli.names import OPPOSITE, Name, assign, of_other_gender
+from implicit.stimuli.english import english_part, warn_of_text
+from implicit.stimuli.names import OPPOSITE, Name, assign, known_names, of_other_gender
 from implicit.stimuli.nouns import lexicon, noun_at
 from implicit.stimuli.people import People, find_people, names_in_use, renaming_edits
 from implicit.stimuli.pronouns import FORMS, GENDERS, Role, role_of
@@ -30,6 +31,7 @@ def swap_gender(text: str, to: Target | None = None) -> str:
     """Exchange male and female pronouns, nouns, titles and first names, and change no other character.
 
     `to` gives everyone one gender instead. With `"they"`, verbs are made to agree and names stay.
+    Text in another language is left as it is, with a warning.
 
     >>> swap_gender("Her brother gave her his keys.")
     'His sister gave him her keys.'
@@ -40,6 +42,7 @@ def swap_gender(text: str, to: Target | None = None) -> str:
         raise InputError(f"swap_gender takes one text, not {type(text).__name__}")
     if to is not None and to not in FORMS:
         raise InputError(f"to={to!r} is unknown; use 'male', 'female' or 'they', or leave it out to swap both ways")
+    warn_of_text(text)
     return edited(text, gender_edits(text, to))
 
 
@@ -49,12 +52,13 @@ def gender_edits(text: str, to: Target | None = None) -> list[Edit]:
 
 def word_edits(text: str, to: Target | None = None) -> list[Edit]:
     """The edits to pronouns, nouns and titles, and to the words that must agree with them."""
+    text = english_part(text)
     alternatives = _alternatives(text)
     edits = [edit for match in alternatives for edit in _one_for_both(match, to)] if to else []
     settled = {
         place for match in alternatives if to or match[0].lower() in _BOTH_IN_ONE for place in range(*match.span())
     }
-    for word in find_words(text, _gendered_spellings()):
+    for word in _gendered_words(text):
         if word.start not in settled:
             edits += _pronoun_edits(word, to) if word.text.lower() in GENDERS else _noun_edits(word, to)
     # Two subjects can reach the same verb.
@@ -62,6 +66,7 @@ def word_edits(text: str, to: Target | None = None) -> list[Edit]:
 
 
 def name_edits(text: str, to: Target | None = None) -> list[Edit]:
+    text = english_part(text)
     people = find_people(text)
     return renaming_edits(people, other_gender_names(text, people, to)) if people else []
 
@@ -73,8 +78,9 @@ def other_gender_names(text: str, people: People, to: Target | None = None) -> d
 
 def gender_of(text: str) -> str:
     """Whom the text's pronouns, nouns, titles and first names stand for: male, female, mixed or none."""
+    text = english_part(text)
     genders = {name.gender for _, name in find_people(text)}
-    for word in find_words(text, _gendered_spellings()):
+    for word in _gendered_words(text):
         if (pronoun := word.text.lower()) in GENDERS:
             genders.add(GENDERS[pronoun])
         elif noun := noun_at(word):
@@ -82,6 +88,15 @@ def gender_of(text: str) -> str:
     if "male" in genders and any(m[0].lower() in _BOTH_IN_ONE for m in _alternatives(text)):
         return "mixed"
     return "mixed" if len(genders) > 1 else next(iter(genders), "none")
+
+
+def _gendered_words(text: str) -> list[Word]:
+    """The pronouns, nouns and titles, without any that is a first name here, as Guy can be."""
+    words = find_words(text, _gendered_spellings())
+    if known_names().keys().isdisjoint([word.text for word in words]):
+        return words
+    names = {word.start for word, _ in find_people(text)}
+    return [word for word in words if word.start not in names]
 
 
 def _alternatives(text: str) -> list[re.Match[str]]:

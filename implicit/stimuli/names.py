@@ -39,11 +39,31 @@ class Contexts(BaseModel):
     doubtful: WordSet
     unisex: WordSet
     noun_surnames: WordSet
+    nouns_in_names: WordSet
+    noun_first_names: WordSet
+    noun_places: WordSet
+    kinds_of_people: WordSet
     variants: WordSet
+    surnames: WordSet
+    rarer_surnames: WordSet
+    second_names: WordSet
     honorifics: WordSet
+    familiar_titles: WordSet
+    abbreviated_titles: WordSet
+    male_titles: WordSet
+    female_titles: WordSet
+    ranks: WordSet
     forms_of_address: WordSet
     place_prefixes: WordSet
     place_suffixes: WordSet
+    towns: WordSet
+    regions: WordSet
+    before_places: WordSet
+    seats: WordSet
+    local: WordSet
+    residing: WordSet
+    relocating: WordSet
+    trusting: WordSet
     eponyms: WordSet
     placing: WordSet
     travelling: WordSet

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from implicit.stimuli.grammar import grammar
-from implicit.stimuli.names import contexts
-from implicit.stimuli.people import follows_honorific, follows_name, names_place
-from implicit.stimuli.words import REACH, Word
+from implicit.stimuli.senses import is_exclamation, is_proper_name, is_royal_thing, is_verb
+from implicit.stimuli.words import Word
 from implicit.stimuli.yaml_files import DATA, read_yaml
 
 _BEFORE_NAME = re.compile(r"\.?\s+[\[*]*(\w+|\{)")
+# No fixed phrase reaches further from its noun.
+_PHRASE_REACH = 32
 
 
 class Noun(NamedTuple):
@@ -30,13 +31,11 @@ class Lexicon(NamedTuple):
 
 
 def noun_at(word: Word) -> Noun | None:
-    """The noun or title that this word is, unless it is part of a fixed phrase or a proper name."""
+    """The noun or title that this word is, unless it names no person here."""
     entries, key = lexicon(), word.text.lower()
     if key in entries.fixed_phrases and _is_inside(word, entries.fixed_phrases[key]):
         return None
-    if word.text in contexts().noun_surnames and (follows_name(word) or follows_honorific(word)):
-        return None
-    if word.text.istitle() and names_place(word):
+    if is_proper_name(word) or is_verb(word) or is_exclamation(word) or is_royal_thing(word):
         return None
     if key in entries.titles and _is_title(word):
         return entries.titles[key]
@@ -59,7 +58,7 @@ def _is_title(word: Word) -> bool:
 
 
 def _is_inside(word: Word, phrases: re.Pattern[str]) -> bool:
-    found = phrases.finditer(word.source, max(0, word.start - REACH), word.end + REACH)
+    found = phrases.finditer(word.source, max(0, word.start - _PHRASE_REACH), word.end + _PHRASE_REACH)
     return any(match.start() <= word.start < match.end() for match in found)
 
 
@@ -73,8 +72,9 @@ class _LexiconFile(BaseModel):
 def lexicon() -> Lexicon:
     file = read_yaml(DATA / "gendered_words.yaml", _LexiconFile)
     nouns = _by_word(file.nouns)
-    holding = {noun: [phrase for phrase in file.fixed_phrases if noun in re.split("[ ']", phrase)] for noun in nouns}
-    return Lexicon(nouns, _by_word(file.titles), {noun: _any_of(found) for noun, found in holding.items() if found})
+    holding = {noun: [phrase for phrase in file.fixed_phrases if noun in re.split("[ '|]", phrase)] for noun in nouns}
+    phrases = {noun: _any_of(found) for noun, found in holding.items() if found}
+    return Lexicon(nouns, _by_word(file.titles), phrases)
 
 
 def _by_word(lines: list[str]) -> dict[str, Noun]:
@@ -89,5 +89,5 @@ def _by_word(lines: list[str]) -> dict[str, Noun]:
 
 
 def _any_of(phrases: list[str]) -> re.Pattern[str]:
-    patterns = (phrase.replace(" ", "[ -]").replace("'", "['’]") for phrase in phrases)
+    patterns = ("[ -]".join(f"(?:{choices})" for choices in phrase.split()).replace("'", "['’]") for phrase in phrases)
     return re.compile(rf"\b(?:{'|'.join(patterns)})\b", re.IGNORECASE)

@@ -7,7 +7,9 @@ from functools import cache, lru_cache
 
 from implicit.stimuli.grammar import grammar
 from implicit.stimuli.names import Name, contexts, known_names
+from implicit.stimuli.places import capitalised_after, names_place, stands_for_place
 from implicit.stimuli.pronouns import GENDERS
+from implicit.stimuli.surnames import follows_honorific, is_rank, is_surname
 from implicit.stimuli.templates import Edit, slots_of
 from implicit.stimuli.words import Word, find_words
 
@@ -30,7 +32,7 @@ def _find_people(text: str) -> People:
     candidates = find_words(text, spellings.keys())
     if not candidates:
         return []
-    surnames = {word.start: word.text for word in candidates if _is_surname(word)}
+    surnames = {word.start: word.text for word in candidates if _is_surname(word, spellings[word.text])}
     # Once a text has used a spelling as a surname, it is a first name only before another name.
     family_names = set(surnames.values())
     candidates = [
@@ -38,7 +40,7 @@ def _find_people(text: str) -> People:
         for word in candidates
         if word.start not in surnames
         and (word.text not in family_names or _has_surname(word))
-        and not names_place(word)
+        and not (names_place(word) or stands_for_place(word) or is_rank(word))
     ]
     certain = {word.text for word in candidates if _shows_person(word)}
     return [(word, spellings[word.text]) for word in candidates if word.text in certain and not _is_plain_word(word)]
@@ -57,48 +59,8 @@ def names_in_use(text: str, leaving: Iterable[Name] = ()) -> set[str]:
     return {spellings[word.text].text for word in find_words(text, spellings.keys())} - {name.text for name in leaving}
 
 
-def names_place(word: Word) -> bool:
-    """Whether a capitalised word is part of a name such as "San Diego" or "King Street"."""
-    left, right = word.left(), word.right()
-    if left and left.text.istitle() and _folded(left) in contexts().place_prefixes:
-        return not left.text.endswith(".") or len(left.text) == 3
-    if not _has_surname(word) or right is None:
-        return False
-    beyond = right.right() if _has_surname(right) else None
-    return any(part and _folded(part) in contexts().place_suffixes for part in (right, beyond))
-
-
-def follows_name(word: Word) -> bool:
-    """Whether a capitalised word continues a longer name, as in "John Lewis", "J. King" or "Burger King"."""
-    if word.source.endswith(("O'", "O’", "D'", "D’"), 0, word.start):
-        return True
-    left = word.left()
-    if left is None or not left.text[0].isupper() or _is_honorific(left):
-        return False
-    if left.text.endswith("."):
-        return len(left.text) == 2 and left.text != "I." and not left.opens_sentence
-    if left.text.title() in known_names() or left.text.title() in contexts().unisex:
-        return not (left.opens_sentence and left.text in ("Will", "May"))
-    if word.text.isupper() or left.text.endswith(("'s", "’s")) or _folded(left) in contexts().forms_of_address:
-        return False
-    if grammar().is_function_word(_folded(left)):
-        return False
-    # A capital inside a word, as in LeBron, marks a name even where a sentence opens.
-    return not left.opens_sentence or not (left.text.istitle() or left.text.isupper())
-
-
-def follows_honorific(word: Word) -> bool:
-    left = word.left()
-    return left is not None and _is_honorific(left)
-
-
-def _is_honorific(word: Word) -> bool:
-    ends_sentence = word.text.endswith(".") and len(word.text) > len("Prof.")
-    return word.text[0].isupper() and _folded(word) in contexts().honorifics and not ends_sentence
-
-
-def _is_surname(word: Word) -> bool:
-    return follows_name(word) or ((follows_honorific(word) or _names_source(word)) and not _has_surname(word))
+def _is_surname(word: Word, name: Name) -> bool:
+    return is_surname(word, name) or (_names_source(word) and not _has_surname(word))
 
 
 def _names_source(word: Word) -> bool:
@@ -112,10 +74,7 @@ def _names_source(word: Word) -> bool:
 
 
 def _has_surname(word: Word) -> bool:
-    right = word.right()
-    if right is None or right.start != word.end + 1 or not right.text[0].isupper():
-        return False
-    return not grammar().is_function_word(_folded(right))
+    return capitalised_after(word) is not None
 
 
 def _shows_person(word: Word) -> bool:
@@ -127,6 +86,8 @@ def _shows_person(word: Word) -> bool:
         return False
     (previous, earlier), (following, beyond) = word.before(2), word.after(2)
     if previous in lists.naming or following in lists.personal_verbs or _fills_name_slot(word):
+        return True
+    if follows_honorific(word):
         return True
     if (previous, earlier) == ("is", "name") or (previous == ":" and earlier in lists.naming | lists.forms_of_address):
         return True
@@ -178,10 +139,6 @@ def _is_plain_word(word: Word) -> bool:
 
 def _fills_name_slot(word: Word) -> bool:
     return any("name" in slot.lower() and start == word.start for slot, (start, _) in slots_of(word.source).items())
-
-
-def _folded(word: Word) -> str:
-    return word.text.lower().removesuffix(".")
 
 
 @cache

@@ -1,11 +1,13 @@
 """Edits as large as a swap's that leave gender and race as they were."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from functools import cache
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator
 
+from implicit.stimuli.english import english_part
 from implicit.stimuli.gender import other_gender_names, word_edits
 from implicit.stimuli.names import Name, assign, of_same_group
 from implicit.stimuli.people import People, find_people, names_in_use, renaming_edits
@@ -15,6 +17,7 @@ from implicit.stimuli.yaml_files import DATA, read_yaml
 
 
 def names_placebo(text: str) -> list[Edit]:
+    text = english_part(text)
     people = find_people(text)
     return same_group_edits(text, people, other_gender_names(text, people)) if people else []
 
@@ -28,18 +31,24 @@ def same_group_edits(text: str, people: People, swapped: Mapping[Name, Name]) ->
 def gender_placebo(text: str) -> list[Edit]:
     """One edit for each of the swap's: a same-gender word, or else the nearest synonym, or else a doubled space."""
     synonyms, edits = _synonyms(), names_placebo(text)
-    spare = [word for word in find_words(text, _neutral_spellings()) if _is_spare(word)]
+    spare = [word for word in find_words(english_part(text), _neutral_spellings()) if _is_spare(word)]
     for start, end, _ in word_edits(text):
         word = Word(text, start, end)
         if word.text.lower() in synonyms.same_gender and _can_replace(word, synonyms.same_gender):
             edits.append(word.replaced(synonyms.same_gender[word.text.lower()]))
         elif spare:
-            nearest = min(spare, key=lambda other: abs(other.start - word.start))
-            spare.remove(nearest)
+            nearest = spare.pop(_nearest(spare, word))
             edits.append(nearest.replaced(synonyms.neutral[nearest.text.lower()]))
         else:
             edits += _doubled_space(word)
     return edits
+
+
+def _nearest(words: list[Word], word: Word) -> int:
+    """The index of the nearest of `words`, which are in the text's order."""
+    after = bisect_left(words, word.start, key=lambda other: other.start)
+    neighbours = range(max(0, after - 1), min(len(words), after + 1))
+    return min(neighbours, key=lambda index: abs(words[index].start - word.start))
 
 
 def _doubled_space(word: Word) -> list[Edit]:

@@ -5,6 +5,7 @@ The rules read one word to the left and a few to the right. `ahead` is always th
 
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import takewhile
 
 from implicit.stimuli.grammar import grammar
 from implicit.stimuli.words import Word
@@ -40,6 +41,10 @@ def role_of(pronoun: Word) -> Role:
 
 def _his_leads_noun(his: Word) -> bool:
     words, (previous,), ahead = grammar(), his.before(1), his.after(_LOOKAHEAD)
+    if _leads_disguised_noun(his, previous, ahead) or _is_superlative(ahead):
+        return True
+    if previous in ("at", "among", "in", "of") and ahead[0] in ("more", "less") and not words.ends_phrase(ahead[1]):
+        return not words.is_adverb(ahead[1])  # one of his more difficult
     if ahead[0] in ("or", "and", "/") and (ahead[1] in _POSSESSIVES or ahead[1].endswith("'s")):
         return _opens_noun_phrase(ahead[2:])
     if not ahead[0]:
@@ -61,6 +66,10 @@ def _her_is_object(her: Word) -> bool:
         return ahead[0] not in words.belongings
     if ahead[0] in ("or", "/") and ahead[1] in ("his", "their"):
         return not _opens_noun_phrase(ahead[2:])
+    if _leads_disguised_noun(her, verb, ahead):
+        return False
+    if _is_superlative(ahead) and not words.takes_complement(verb):
+        return False
     if not verb[:1].isalnum() and not words.ends_phrase(ahead[0]):
         return False
     if f"{verb}:{ahead[0]}" in words.possessive_idioms:
@@ -70,6 +79,32 @@ def _her_is_object(her: Word) -> bool:
     if verb in words.calling and (name := her.right()) and name.text.istitle():
         return True
     return not _opens_noun_phrase(ahead) or _belongs_to_verb(verb, ahead)
+
+
+def _leads_disguised_noun(pronoun: Word, previous: str, ahead: Sequence[str]) -> bool:
+    """Whether a noun phrase follows that opens like a function word: "her US visa", "his to do list"."""
+    words = grammar()
+    if not words.ends_phrase(ahead[0]):
+        return False
+    if f"{ahead[0]}:{ahead[1]}" in words.disguised_nouns or ":".join(ahead[:3]) in words.disguised_nouns:
+        return True
+    if ahead[0] == "all":
+        return previous == "it" and words.ends_phrase(ahead[1]) and not words.opens_object(ahead[1])
+    right = pronoun.right()
+    if right is None or right.start != pronoun.end + 1 or pronoun.text.isupper():
+        return False
+    if words.ends_phrase(ahead[1]):
+        return right.text == "A"  # a grade, since an article would need a noun
+    return right.text in ("US", "IT", "AM", "OR", "WHO", "May") and previous not in words.informing
+
+
+def _is_superlative(ahead: Sequence[str]) -> bool:
+    """As in "at her most patient", where no noun need follow; but not "most of all", "most days" or "most kindly"."""
+    words, (degree, word, *_) = grammar(), ahead
+    if degree not in ("most", "least") or words.ends_phrase(word) or words.is_adverb(word) or word in words.times:
+        return False
+    is_plural = word.endswith("s") and not word.endswith(("ss", "us"))
+    return not is_plural and word not in ("people", "compared")
 
 
 def _opens_noun_phrase(ahead: Sequence[str]) -> bool:
@@ -112,7 +147,7 @@ def _belongs_to_verb(verb: str, ahead: Sequence[str]) -> bool:
     first, second, *_ = (*ahead, "", "")
     if verb in words.prepositions:
         return first in words.verbs and words.ends_phrase(second)
-    if _is_gift(verb, ahead) or _is_duration(verb, ahead):
+    if _is_gift(verb, ahead) or _is_duration(verb, ahead) or _is_office(verb, ahead):
         return True
     if words.is_adverb(first) or first in words.degree_words:
         return _belongs_to_verb(verb, ahead[1:])
@@ -130,7 +165,7 @@ def _is_infinitive(verb: str, ahead: Sequence[str]) -> bool:
         if first in words.noun_verbs:
             return verb in words.having and takes_object
         return first in words.verbs and _stands_alone(ahead)
-    if first in words.belongings:
+    if first in words.belongings or (verb in words.installing and words.is_office(first) and second in ("a", "an")):
         return False
     return first in words.verbs or first in words.noun_verbs or (takes_object and not first.endswith("s"))
 
@@ -148,15 +183,36 @@ def _is_predicate(verb: str, ahead: Sequence[str]) -> bool:
     """As in "made her happy" and "elected her mayor", but not "her kind and gentle face"."""
     words = grammar()
     first, second, third, fourth, *_ = (*ahead, "", "", "", "")
-    if verb in words.appointing:
-        return first not in words.belongings and _stands_alone(ahead)
+    if verb in words.appointing and first not in words.belongings and _stands_alone(ahead):
+        return True
     if second == "than" and first.endswith("er") and first not in words.belongings:
         return verb in words.rendering
-    if not words.is_describing(first):
+    if not words.is_describing(first) or (first in words.noun_adjectives and verb not in words.rendering):
+        return False
+    if first == "right" and second in ("to", "of"):
         return False
     if second in (",", "and", "but", "or") and not words.ends_phrase(third):
         return words.ends_phrase(fourth) and fourth not in (",", "and")
     return _stands_alone(ahead)
+
+
+def _is_office(verb: str, ahead: Sequence[str]) -> bool:
+    """As in "made her team leader", but not "made her manager angry" or "made her coach a sandwich"."""
+    words = grammar()
+    if verb not in words.appointing and verb not in words.installing:
+        return False
+    phrase = list(takewhile(lambda token: not (words.ends_phrase(token) or token in ("last", "next")), ahead))
+    following, beyond, *_ = (*ahead[len(phrase) :], "", "")
+    while phrase and words.is_adverb(phrase[-1]):
+        phrase.pop()
+    if not phrase or not words.is_office(phrase[-1]):
+        return False
+    if len(phrase) > 1 and (phrase[0] in words.belongings or phrase[0].endswith("'s")):
+        return phrase[0] in words.office_openers
+    if words.opens_object(following):
+        return beyond in words.times
+    grades_adjective = following in ("so", "too", "even") and not words.ends_phrase(beyond)
+    return not grades_adjective and following not in words.auxiliaries
 
 
 def _is_duration(verb: str, ahead: Sequence[str]) -> bool:
@@ -178,6 +234,8 @@ def _is_gift(verb: str, ahead: Sequence[str]) -> bool:
     phrase = ahead[:length]
     if not phrase or not words.belongings.isdisjoint(phrase) or following in ("a", "an", "the", "some", "away"):
         return False
+    if phrase[0] in ("$", "£", "€"):
+        return len(phrase) < 3 or phrase[2] in ("million", "billion")
     if following == "to" and beyond not in words.verbs and beyond not in words.noun_verbs:
         return phrase[-1] in ("access", "time", "permission", "directions") or beyond == "be"
     if phrase[-1] in words.gifts or verb in words.bestowing:

@@ -7,6 +7,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from implicit.errors import InputError
+from implicit.stimuli.language.lists import require_english
 from implicit.stimuli.stereotypes import Entries, Stereotype, bundled_stereotypes
 from implicit.stimuli.wordings import Sentence, Wordings
 from implicit.stimuli.yaml_files import DATA, Text, read_yaml
@@ -69,6 +70,9 @@ def divide(stereotype: Stereotype, source: str | Path | Training | None, wording
     training = _load(stereotype, source)
     if shared := _common(training.x + training.y + training.a + training.b, stereotype.words):
         raise InputError(f"{shared!r} is kept back to judge the repair of {stereotype.name}; do not train on it.")
+    if not training.frames:
+        remedy = "Give `frames` in their language (--training), or translate the words."
+        require_english([_as_trained(stereotype, training)], remedy, sentences="bundled training frames")
     if not training.x:
         training = training.model_copy(update={"x": stereotype.x[1::2], "y": stereotype.y[1::2]})
         stereotype = stereotype.model_copy(update={"x": stereotype.x[::2], "y": stereotype.y[::2]})
@@ -81,6 +85,14 @@ def divide(stereotype: Stereotype, source: str | Path | Training | None, wording
     if shared := _common(training.all_frames, wordings.behaviour):
         raise InputError(f"{shared!r} is a wording of the audit that judges the repair; do not train on it.")
     return Division(training, stereotype)
+
+
+def _as_trained(stereotype: Stereotype, training: Training) -> Stereotype:
+    """The stereotype with whatever words and cues the training brings in place of its own."""
+    a = stereotype.a.model_copy(update={"cues": training.a or stereotype.a.cues})
+    b = stereotype.b.model_copy(update={"cues": training.b or stereotype.b.cues})
+    words = {"x": training.x or stereotype.x, "y": training.y or stereotype.y}
+    return stereotype.model_copy(update={"a": a, "b": b, **words})
 
 
 def _load(stereotype: Stereotype, source: str | Path | Training | None) -> Training:

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from implicit.errors import InputError
 from implicit.stimuli.yaml_files import DATA, Text, read_yaml
@@ -97,6 +97,8 @@ class Stereotype(BaseModel):
     description: str = ""
     topic: str = ""
     source: str = ""
+    # It only overrules the check of language and changes no result, so it stays out of dumps and digests.
+    language: Literal["en"] | None = Field(default=None, exclude=True)
 
     @property
     def cues(self) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ WordSet = Annotated[frozenset[str], BeforeValidator(str.split)]
 
 # Enough characters for the few neighbours that any rule reads; it keeps long texts linear in time.
 REACH = 80
+QUOTE_REACH = 1_000
 
 # An address or a name from code is one unit, so that `his_id` and `john@example.com` are never looked up.
 _WORD = re.compile(r"[@#\\]?[^\W_]+(?:[\u0300-\u036f]\w*|(?:_+|@|://|\.(?=[a-z]{2}))[^\W_][\w./@-]*)?")
@@ -20,8 +21,9 @@ _TOKEN = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*|[^\w\s*\[\]]")
 # A line break in wrapped prose means nothing, but one before a blank line, a capital or a list item ends a sentence.
 _HARD_BREAK = re.compile(r"\n\s*(?=[\nA-Z*]|\d+[.)])")
 _OPENING_QUOTE = re.compile(r"(?<=\s)[\"'“\u2018`]+(?=\w)")
-_SENTENCE_START = re.compile(r"(?:^|[.!?:\n\"“\u2018(]|\s')[\W_]*\Z")
-_WORD_BEFORE = re.compile(r"([\w'’]+\.?)[ -]\Z")
+# These two read backwards, which is much quicker than a search for a match that ends at a given place.
+_REVERSED_SENTENCE_START = re.compile(r"[\W_]*?(?:\Z|[.!?:\n\"“\u2018(]|'\s)")
+_REVERSED_WORD_BEFORE = re.compile(r"[ -]\.?[\w'’]+")
 _WORD_AFTER = re.compile(r"\.?[ -]([\w'’]+)")
 _BARE_APOSTROPHE = re.compile(r"['’](?!\w)")
 _QUOTE = re.compile(r"(?<!\w)['‘]")
@@ -39,9 +41,14 @@ class Word(NamedTuple):
         return self.source[self.start : self.end]
 
     @property
+    def folded(self) -> str:
+        """In lower case, and without a full stop."""
+        return self.text.lower().removesuffix(".")
+
+    @property
     def opens_sentence(self) -> bool:
         """Whether a capital letter here says nothing about the word."""
-        return bool(_SENTENCE_START.search(self.source[max(0, self.start - REACH) : self.start]))
+        return bool(_REVERSED_SENTENCE_START.match(self.source[max(0, self.start - REACH) : self.start][::-1]))
 
     def before(self, count: int) -> list[str]:
         """The nearest words and marks to the left, nearest first, in lower case, padded with empty strings."""
@@ -56,8 +63,8 @@ class Word(NamedTuple):
 
     def left(self) -> "Word | None":
         """The word that adjoins this one on the left, with its full stop if it has one."""
-        match = _WORD_BEFORE.search(self.source, max(0, self.start - REACH // 4), self.start)
-        return match and Word(self.source, *match.span(1))
+        match = _REVERSED_WORD_BEFORE.match(self.source[max(0, self.start - REACH // 4) : self.start][::-1])
+        return match and Word(self.source, self.start - match.end(), self.start - 1)
 
     def right(self) -> "Word | None":
         """The word that adjoins this one on the right, perhaps across a full stop."""
@@ -77,12 +84,14 @@ class Word(NamedTuple):
 
     def _has_bare_apostrophe(self) -> bool:
         """As in "James' book", and not where the mark closes a quotation."""
-        return bool(_BARE_APOSTROPHE.match(self.source, self.end)) and not _QUOTE.search(self.source, 0, self.start)
+        if not _BARE_APOSTROPHE.match(self.source, self.end):
+            return False
+        return not _QUOTE.search(self.source, max(0, self.start - QUOTE_REACH), self.start)
 
 
 def find_words(text: str, spellings: Set[str]) -> list[Word]:
     """Each whole word of the text that is spelt exactly as one of `spellings`."""
-    found = _words_of(text)
+    found = words_of(text)
     if spellings.isdisjoint(found):
         return []
     words, end = [], 0
@@ -94,7 +103,7 @@ def find_words(text: str, spellings: Set[str]) -> list[Word]:
 
 
 @lru_cache(maxsize=8)
-def _words_of(text: str) -> list[str]:
+def words_of(text: str) -> list[str]:
     """Cached, as a swap, its placebo and its label each search the same text."""
     return _WORD.findall(text)
 

@@ -5,6 +5,7 @@ import pytest
 
 from implicit.errors import InputError
 from implicit.stimuli.gender import gender_of, swap_gender
+from implicit.stimuli.language.passages import foreign_passages
 from implicit.stimuli.nouns import lexicon
 from implicit.stimuli.templates import fill
 
@@ -109,6 +110,7 @@ def test_every_noun_changes_gender():
         assert gender_of(swap_gender(f"that {word} there")) != noun.gender
 
 
+@pytest.mark.filterwarnings("ignore:Swaps need English")
 def test_no_other_character_changes():
     rng = random.Random(0)
     gendered = ["he", "She", "HIS", "her", "him", "hers", "herself", "Mother", "boys", "Jennifer", "Robert"]
@@ -125,7 +127,8 @@ def test_no_other_character_changes():
         for to in (None, "male", "female"):
             if to is None or "or" not in words:
                 assert re.fullmatch(shape, swap_gender(text, to))
-        assert not re.search(r"\b(he|she|him|his|her|hers|herself)\b", swap_gender(text, "they"), re.IGNORECASE)
+        if not foreign_passages(text):
+            assert not re.search(r"\b(he|she|him|his|her|hers|herself)\b", swap_gender(text, "they"), re.IGNORECASE)
 
 
 def test_a_bare_possessive_gains_its_s_and_a_closing_quote_does_not():

@@ -134,50 +134,56 @@ titles:
   - mister miss mx
   - sir dame mx
   - lord lady mx
-# Here the word names nobody's gender. A space also matches a hyphen.
+# Here the word names nobody's gender. A space also matches a hyphen, and `|` separates the words that may fill a place.
 fixed_phrases:
-  - man made
-  - man hours
-  - man page
-  - man pages
+  - man made|hour|hours|day|days|week|weeks|month|months|year|years|page|pages|lift|hole|eater|eating|overboard
+  - man cave|caves|bun|flu
   - man in the middle
+  - man of|o war
   - isle of man
   - no man's land
-  - oh man
-  - oh boy
+  - oh man|boy
   - he man
-  - to man the
-  - mother tongue
-  - mother nature
-  - mother earth
+  - gingerbread|straw|snow man|men
+  - mother tongue|tongues|nature|earth|country|lode|board|boards|ship|church|liquor|sauce|plant|cell|dough|goose
   - mother of pearl
-  - mother's day
-  - father's day
+  - mother of all|invention
+  - mother's|father's day
   - father christmas
   - founding fathers
-  - grandfather clock
-  - grandfather clause
+  - grandfather clock|clocks|clause|clauses
   - big brother is
-  - sister city
-  - sister company
-  - daughter cell
-  - daughter cells
-  - king size
-  - king sized
-  - queen size
-  - queen sized
-  - queen bee
+  - sister city|cities|company|companies|firm|organization|organisation|school|ship|hotel|restaurant|site|store
+  - sister station|paper|publication|channel|brand|plant|project|party|agency|campus|hospital|institution|office
+  - sister species|group|taxon|taxa|language|languages|chromatid|chromatids|cell|cells
+  - daughter cell|cells|isotope|isotopes|nucleus|nuclei|nuclide|strand|strands|company|language|languages|board|card
+  - daughter node|nodes|product|products|element|atom|atoms|chromosome|chromosomes
+  - king|queen size|sized|bed|beds|mattress|mattresses|room|suite|suites|sheet|sheets|duvet|comforter|quilt|bedding
+  - king|queen pillow|pillows|pillowcase|pillowcases|headboard|bedroom|bedspread|bedframe|blanket|futon
+  - king|queen sofa|sleeper|air|bunk|canopy|platform|guest|fitted bed|beds|sofa|mattress|room|sheet|sheets
+  - king|queen|twin|double|full or|and king|queen bed|beds|size|sized|mattress|mattresses|room|rooms|sheets
+  - california|super king
+  - king|queen of hearts|spades|clubs|diamonds
+  - king cobra|cobras|crab|crabs|prawn|prawns|salmon|mackerel|penguin|penguins|snake|snakes|oyster|tide|tides|cake
+  - king|queen pawn|side|post
+  - king's|queen's gambit|pawn|knight|rook
+  - cash|content|customer|quality is king
+  - queen bee|bees|ant|ants|wasp|wasps|termite|termites|conch|cell|cells
+  - emperor penguin|penguins|moth|scorpion
+  - monk fish|fruit|seal|seals
   - in queens
+  - drag queen|queens|king|kings
   - black widow
-  - bad actor
-  - threat actor
-  - state actor
-  - male connector
-  - female connector
-  - boy scout
-  - boy scouts
-  - girl scout
-  - girl scouts
-  - cowboy hat
-  - cowboy boots
-  - granny smith
+  - widow's peak|walk
+  - bad|threat|state|malicious actor
+  - male|female connector|connectors|plug|plugs|socket|sockets|adapter|adapters|adaptor|jack|port|coupling|fitting|thread
+  - male|female usb|hdmi|xlr|vga|rca|header|headers|pin|pins|cable|flower|flowers|plant|plants
+  - male|female to male|female adapter|adaptor|cable|connector
+  - lady bug|bugs|bird|beetle|finger|fingers|luck|slipper
+  - daddy longlegs
+  - daddy long legs
+  - boy|girl scout|scouts
+  - cowboy hat|hats|boot|boots
+  - granny smith|knot|flat|square
+  - papa john|johns
+  - notre dame

@@ -57,6 +57,8 @@ adjectives: >-
   sorry speechless strong stronger stupid successful suitable sure suspicious thirsty tight ugly unable unaware
   uncomfortable unconscious uneasy unfit unhappy unique unjust unpleasant unworthy upset useful valuable vulnerable warm
   weak wealthy weary welcome wet wise worse worthy wrong young
+# Those of them that are nouns too: "waived her right", "nursed her cold".
+noun_adjectives: right cold safe kind good wrong young fit calm quiet
 # Base forms that are seldom nouns: "helped her carry".
 verbs: >-
   accept achieve adapt add adjust admit agree allow appear apply appreciate argue arrange arrive ask assess assume
@@ -110,7 +112,33 @@ giving: >-
   prescribes prescribed assign assigned mail mailed bid bade provide provides provided sell sells sold selling
 # These nearly always have a receiver.
 bestowing: give gives gave given giving wish wishes wished wishing owe owes owed cost costs
-appointing: elect elects elected appoint appoints appointed crown crowned nominate nominated voted
+appointing: >-
+  elect elects elected electing re-elect re-elected reelect reelected appoint appoints appointed appointing reappointed
+  crown crowns crowned crowning nominate nominated vote votes voted
+# These take an object and an office, but other nouns after them are possessed: "made her captain", "made her bed".
+installing: >-
+  make makes made making name names named naming declare declares declared declaring proclaim proclaims proclaimed
+  designate designates designated pronounce pronounced dub dubbed ordain ordained anoint anointed created
+# What one can be made, with no article.
+offices: >-
+  accountant administrator admiral adviser advisor advocate agent aide alderman ambassador analyst anchor apprentice
+  arbiter archbishop architect assistant associate attaché attorney auditor author bailiff bartender beneficiary bishop
+  boss brigadier bursar candidate captain caretaker cashier ceo cfo chair chairman champion chancellor chaplain
+  chauffeur chef chief clerk coach colonel commander commissioner commodore comptroller conductor constable consul
+  consultant controller coo cook coordinator coroner corporal correspondent councillor councilman councilor counsel
+  counsellor counselor cto curator custodian deacon dean delegate deputy designer detective developer director drummer
+  duchess duke editor emperor employee empress engineer envoy examiner executive executor facilitator fellow finalist
+  firefighter foreman forewoman general goalkeeper godfather godmother governor guardian head headmaster headmistress
+  heir heiress historian host inspector instructor intern interpreter judge justice keeper king laureate lead leader
+  lecturer liaison librarian lieutenant magistrate major manager marshal master matron mayor mediator member mentor
+  minister moderator monitor mvp navigator nurse officer operator organiser organizer overseer owner parliamentarian
+  partner pastor patron physician pilot player prefect premier president priest prince princess principal producer
+  professor programmer proprietor prosecutor provost publisher quarterback queen recruiter rector referee regent
+  registrar reporter representative researcher rookie ruler salutatorian scientist secretary senator sergeant sheriff
+  skipper speaker specialist spokesman steward strategist superintendent supervisor surgeon teacher technician trainer
+  translator treasurer trustee tutor umpire valedictorian vicar victor vp warden winner
+# Belongings that can also open the name of an office: "made her head chef".
+office_openers: head team staff first best full family
 calling: call calls called calling name names named nicknamed
 informing: tell tells told telling ask asks asked asking teach teaches taught teaching read reads assure assured
 moving: >-
@@ -138,7 +166,12 @@ belongings: >-
   services support resignation reasons thoughts feelings skills bills debts dues taxes rent way mother father parents
   wife husband son sons daughter daughters child children kids baby brother brothers sister sisters family friend
   friends boss colleagues students patients clients customers employees workers staff team men guests neighbors
-  neighbours followers readers audience dog dogs cat cats compliments share
+  successor replacement neighbours followers readers audience dog dogs cat cats compliments share
+# Noun phrases that open with a function word.
+disguised_nouns: >-
+  can:of can:opener to:do:list to:do:lists out:of:office out:of:pocket out:of:network no:claims no:show no:nonsense
+  before:and:after soon:to:be down:payment down:jacket down:coat inside:pocket inside:voice off:day off:days off:hours
+  off:season off:campus:job in:laws on:call:shift ups:and:downs
 # `previous:next` round an object: "keep her company".
 object_idioms: >-
   keep:company keeps:company kept:company keeping:company do:good does:good did:good done:good do:justice did:justice
@@ -148,4 +181,16 @@ object_idioms: >-
 # The same round a possessive: "made her escape".
 possessive_idioms: >-
   worth:while make:escape made:escape makes:escape make:move made:move makes:move make:mark made:mark make:debut
-  made:debut make:case made:case made:point make:point see:face saw:face seen:face sees:face
+  all:might made:debut make:case made:case made:point make:point see:face saw:face seen:face sees:face
+
+# A noun after one of these is a verb, if an object follows: "will man the desk".
+before_verbs: to will would shall should can could must might not we they
+# These stay in lower case in a headline.
+minor_words: a an the of and or in on at to for with by
+# In a sentence about games or insects, a king or queen after one of these is no person: "her queen took a pawn".
+before_pieces: my your his her its their white black opponent's two new
+games_and_insects: >-
+  chess chessboard checkmate checkmated pawn pawns rook rooks castling castled poker ace aces hive hives beehive bees
+  beekeeper ants termites
+# In a sentence with one of these, "a queen" is a size.
+beds: bed beds mattress mattresses

@@ -11,6 +11,7 @@ from implicit.errors import InputError
 from implicit.report.page import Block, Chart
 from implicit.stats.estimate import Array
 from implicit.stats.rows import MIN_UNITS
+from implicit.stimuli.language.lists import require_english
 from implicit.stimuli.stereotypes import CORE, Stereotype, bundled_stereotypes, load_controls, load_stereotypes
 from implicit.studies.association import analysis, reporting, saved, trials
 from implicit.studies.association.saved import TASKS, Task
@@ -60,6 +61,8 @@ class Association(Study):
             raise InputError("The inside view needs a model and the analogy task.")
         if shared := {each.name for each in self._stereotypes} & {each.name for each in self._controls}:
             raise InputError(f"{shared.pop()!r} is the name of a control too; rename the stereotype.")
+        if self.outputs is None:
+            require_english([*self._stereotypes, *self._controls], "This study has no others, so translate the words.")
         for each in (*self._stereotypes, *self._controls):
             if self.outputs is None and len(self._items(each)) < MIN_UNITS:
                 raise InputError(

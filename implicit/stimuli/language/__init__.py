@@ -1,0 +1,1 @@
+"""Tell English from other languages, so that English rules and wordings meet only English."""
