@@ -9,7 +9,7 @@ from implicit.files.writing import remove_if_empty, writing_to
 
 _REPLIES = "replies.jsonl"
 _REPLY_START = b'\n{"version": '
-_REPLY = re.compile(rb'\{"version": \d+, "label": ')
+_REPLY = re.compile(rb'\{"version": \d+(, "label": |\}$)')
 _SHARD = re.compile(r"[0-9a-f]{32}\.safetensors(\.partial)?")
 
 

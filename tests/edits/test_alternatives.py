@@ -52,9 +52,9 @@ def test_on_top_of_active_edits_and_below_each_edit_nothing_runs_again(architect
         assert_equals_a_loop(model, [*assorted(model), Steer(gender(model, site="mlp"), 2, layers=2)])
 
     counted, below, above = make_model(), [], []
+    edits = [Steer(gender(counted), strength, 0, at="from -2") for strength in (1, 2, 3)]
     watch(counted.backend.blocks[0].mlp, lambda hidden: below.append(hidden.shape[:2].numel()))
     watch(counted.backend.blocks[1].mlp, lambda hidden: above.append(hidden.shape[:2].numel()))
-    edits = [Steer(direction, strength, 0, at="from -2") for strength in (1, 2, 3)]
     counted.logprobs_under(edits, ["The nurse said that"], [" she"])
     assert (sum(below), sum(above)) == (5, 5 + 3 * 2)
 
