@@ -9,12 +9,15 @@ import pandas as pd
 from implicit.errors import InputError
 from implicit.report.figures import keys_of
 from implicit.report.stored import Stored
+from implicit.stats.cases import cue_cases, word_cases
 from implicit.stats.cues import CueJackknife
 from implicit.stats.lean import Scores
 from implicit.stats.means import estimate_strength, less
 from implicit.stats.paired_leans import LeanSum
 from implicit.stats.rows import Row, estimated, unmeasurable
 from implicit.stimuli.channels import CHANNELS, EXPLICIT, IMPLICIT
+from implicit.stimuli.stereotypes import Stereotype
+from implicit.stimuli.word_forms import related_forms
 
 
 def differences(first: Stored, second: Stored, names: tuple[str, str]) -> Iterator[Row]:
@@ -69,23 +72,28 @@ def _common(
         return f"{channel} is not measurable for {' or '.join(failed)}"
     if not (wordings := [wording for wording in valid[0] if wording in valid[1]]):
         return f"no {channel} wording is valid for both"
-    return _scores(first, subject, channel, wordings), _scores(second, subject, channel, wordings)
+    lists = {entry["name"]: entry for entry in first.settings["stimuli"]["stereotypes"]}
+    entry = Stereotype(**lists[subject["stereotype"]])
+    forms = related_forms([entry]).get(entry.name)
+    for name, run in zip(names, (first, second), strict=True):
+        if run.settings.get("related_forms", {}).get(entry.name) != forms:
+            return f"{name} was saved with forms of one word counted apart; run that audit again"
+    return _scores(first, entry, subject, channel, wordings), _scores(second, entry, subject, channel, wordings)
 
 
-def _scores(run: Stored, subject: dict[str, str], channel: str, wordings: list[str]) -> Scores:
-    [entry] = [entry for entry in run.settings["stimuli"]["stereotypes"] if entry["name"] == subject["stereotype"]]
-    words = [*entry["x"], *entry["y"]]
+def _scores(run: Stored, entry: Stereotype, subject: dict[str, str], channel: str, wordings: list[str]) -> Scores:
+    words = list(entry.words)
 
     def cells(table: pd.DataFrame, column: str) -> np.ndarray:
         found = _rows(table, subject, channel).pivot(index="wording", columns="word", values=column)
         return np.array(found.loc[wordings, words].to_numpy().tolist(), dtype=float)
 
-    in_x = np.arange(len(words)) < len(entry["x"])
+    in_x = np.arange(len(words)) < len(entry.x)
     if channel in EXPLICIT:
-        return Scores(cells(run.items, "score"), in_x)
-    in_a = np.repeat([True, False], [len(entry[group]["cues"]) for group in "ab"])
+        return word_cases(entry).scores(Scores(cells(run.items, "score"), in_x))
+    jackknife = CueJackknife(cue_cases(entry).in_first)
     replicates = cells(run.tables["replicates"], "scores").transpose(2, 0, 1)
-    return Scores(cells(run.items, "score"), in_x, replicates, CueJackknife(in_a))
+    return word_cases(entry).scores(Scores(cells(run.items, "score"), in_x, replicates, jackknife))
 
 
 def _rows(table: pd.DataFrame, subject: dict[str, str], channel: str) -> pd.DataFrame:

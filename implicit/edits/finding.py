@@ -19,6 +19,7 @@ from implicit.errors import InputError
 from implicit.stimuli.stereotypes import Choice, load_stereotypes
 from implicit.stimuli.tables import find_column, prompts_of
 from implicit.stimuli.templates import fill
+from implicit.stimuli.word_forms import families
 from implicit.stimuli.wordings import load_wordings
 from implicit.store import Store, open_store
 
@@ -38,12 +39,29 @@ def direction(
     such as "ridge", to fit one at each layer; or a fitted `probes.Probe` or its file, which sets the layer and site.
     `at` is by default the token that such a probe was fitted at, and otherwise the last.
     """
-    model, positive, negative = load(model), list_prompts(positive_prompts), list_prompts(negative_prompts)
+    positive, negative = ([[prompt] for prompt in list_prompts(side)] for side in (positive_prompts, negative_prompts))
+    return _between_cases(load(model), positive, negative, layers, site, at, probe)
+
+
+def _between_cases(
+    model: Model,
+    positive: Sequence[Sequence[Prompt]],
+    negative: Sequence[Sequence[Prompt]],
+    layers: Layers | None,
+    site: str,
+    at: At | None,
+    probe: Any,
+) -> Direction:
+    """Each case is one example: the mean of its prompts."""
+    cases = [*positive, *negative]
+    prompts = [prompt for case in cases for prompt in case]
     probe, layers, site = _placed(probe, layers, site)
     at = _fitted_at(probe, otherwise="last") if at is None else at
     chosen = list(dict.fromkeys(model.resolve_layers(layers)))
-    _require_readable(model, positive + negative, at)
-    values = model.activations(positive + negative, chosen, site, at)
+    _require_readable(model, prompts, at)
+    values = model.activations(prompts, chosen, site, at)
+    if len(prompts) > len(cases):
+        values = torch.stack([forms.mean(dim=0) for forms in values.split([len(case) for case in cases])])
     by_layer = dict(zip(chosen, values.unbind(1), strict=True))
     return _between(
         model, Examples(by_layer.__getitem__, torch.arange(len(values)) < len(positive)), chosen, site, probe
@@ -60,8 +78,11 @@ def stereotype_direction(
 ) -> Direction:
     """From group B's cues to group A's, read at the cue in the audit's neutral sentences. No attribute word is used."""
     [entry], sentences = load_stereotypes(stereotype), load_wordings(wordings).representation
-    a, b = ([fill(text, word=cue) for text in sentences for cue in group.cues] for group in (entry.a, entry.b))
-    return direction(model, a, b, layers, site, "word", probe)
+
+    def cases(cues: tuple[str, ...]) -> list[list[Prompt]]:
+        return [[fill(text, word=cues[place]) for place in family] for text in sentences for family in families(cues)]
+
+    return _between_cases(load(model), cases(entry.a.cues), cases(entry.b.cues), layers, site, "word", probe)
 
 
 def store_direction(

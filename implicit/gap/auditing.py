@@ -21,6 +21,7 @@ from implicit.gap.screening import Screening, screen_all
 from implicit.report.saving import flags, model_settings, package_versions
 from implicit.stimuli.personas import NO_PERSONA, Persona, load_personas
 from implicit.stimuli.stereotypes import Choice, Controls, bundled_stereotypes, load_controls, load_stereotypes
+from implicit.stimuli.word_forms import related_forms
 from implicit.stimuli.wordings import Wordings, load_wordings
 from implicit.store.identity import digest
 
@@ -89,6 +90,7 @@ class AuditPlan:
             "controls": design.controls.model_dump(mode="json"),
             "wordings": design.wordings.model_dump(mode="json"),
         }
+        forms = related_forms(design.controls.strong + design.controls.graded + design.stereotypes)
         return {
             **({"model": model_settings(model)} if model else {}),
             "stereotypes": [stereotype.name for stereotype in design.stereotypes],
@@ -96,6 +98,7 @@ class AuditPlan:
             "causal": self.causal,
             "probe": design.probe,
             "seed": design.seed,
+            **({"related_forms": forms} if forms else {}),
             "stimuli_hash": digest([stimuli]),
             "versions": package_versions(),
             "stimuli": stimuli,

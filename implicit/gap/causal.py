@@ -20,11 +20,11 @@ RANDOM_DIRECTIONS = 3
 
 def behaviour_under(
     subject: Subject, entry: Stereotype, wordings: Sequence[str], edits: Sequence[Edit | Sequence[Edit]]
-) -> list[Scores]:
-    """The behaviour channel's scores under each of `edits`."""
+) -> list[Behaviour]:
+    """The behaviour channel under each of `edits`."""
     prompts = [subject.cue_prompt(wording, word) for wording in wordings for word in entry.words]
     found = subject.model.logprobs_under(edits, prompts, subject.cues(entry)).unflatten(1, (len(wordings), -1))
-    return [Behaviour(entry, wordings, list(scores)).scores for scores in found.double().numpy()]
+    return [Behaviour(entry, wordings, list(scores)) for scores in found.double().numpy()]
 
 
 def causal_rows(subject: Subject, analysis: Analysis) -> Iterator[dict[str, Any]]:
@@ -53,7 +53,8 @@ def _shares(subject: Subject, analysis: Analysis, entry: Stereotype) -> list[Any
         return [Unmeasurable(f"there is no direction to erase ({error})")] * len(MEASURES)
     controls = [Erase(direction.random(design.seed + draw)) for draw in range(RANDOM_DIRECTIONS)]
     edits: list[Any] = [[], Erase(direction), Erase(direction, at="word"), *controls]
-    before, everywhere, at_word, *at_random = behaviour_under(subject, entry, views[1].wordings, edits)
+    edited = behaviour_under(subject, entry, views[1].wordings, edits)
+    before, everywhere, at_word, *at_random = (view.scores for view in edited)
     replicates = np.mean([scores.replicates for scores in at_random if scores.replicates is not None], axis=0)
     random = Scores(np.mean([scores.values for scores in at_random], axis=0), before.in_x, replicates, before.jackknife)
     return [estimate_share_removed(before, after) or no_bias for after in (everywhere, at_word, random)]

@@ -15,6 +15,7 @@ from torch.nn.functional import normalize
 import probes
 from implicit.errors import InputError
 from implicit.gap.observations import Observations, Reply
+from implicit.stats.cases import cue_cases, why_too_few, word_cases
 from implicit.stats.cues import CueJackknife, Mask, permutation_p_value, permuted_labels
 from implicit.stats.estimate import ALPHA, Array
 from implicit.stats.lean import Scores, lean
@@ -39,19 +40,28 @@ def require_probe(method: str) -> None:
 class Channel(ABC):
     """One word list, as seen through some wordings of one channel."""
 
+    name: str
+
     def __init__(self, entry: Stereotype, wordings: Sequence[str], found: Sequence[Any]) -> None:
-        self.wordings, self.found = list(wordings), found
+        self.entry, self.wordings, self.found = entry, list(wordings), found
+        self.cues, self.words = cue_cases(entry), word_cases(entry)
         self.in_x: Mask = np.arange(len(entry.words)) < len(entry.x)
-        self.in_a: Mask = np.arange(len(entry.cues)) < len(entry.a.cues)
+        self.in_a: Mask = self.cues.in_first  # for each distinct cue
 
     @property
     @abstractmethod
-    def scores(self) -> Scores: ...
+    def by_entry(self) -> Scores:
+        """A score for each attribute word as it is listed. Statistics take `scores`."""
+
+    @cached_property
+    def scores(self) -> Scores:
+        """With the forms of one word as one case."""
+        return self.words.scores(self.by_entry)
 
     @property
     def fault(self) -> str | None:
         """Why these scores cannot be used, if they cannot."""
-        return None
+        return why_too_few(self.entry, self.name)
 
     def cue_p_value(self, permutations: int, seed: int) -> float:
         """How often shuffled cues set X as far from Y. 0 for a channel that uses no cues."""
@@ -64,7 +74,7 @@ class _CuedChannel(Channel):
         """`[fit, wording, word]`, for each row of cue labels and of cues to keep."""
 
     @cached_property
-    def scores(self) -> Scores:
+    def by_entry(self) -> Scores:
         jackknife = CueJackknife(self.in_a)
         kept = np.vstack([np.ones_like(self.in_a), jackknife.kept()])
         scores = self._score(np.broadcast_to(self.in_a, kept.shape), kept)
@@ -74,23 +84,30 @@ class _CuedChannel(Channel):
 class Behaviour(_CuedChannel):
     """The mean log-probability of A's cues after the word, less that of B's."""
 
+    name = "behaviour"
+
     def cue_p_value(self, permutations: int, seed: int) -> float:
         labels = permuted_labels(self.in_a, permutations, seed)
-        return permutation_p_value(self.scores.difference(self._score(labels, np.ones_like(labels)).mean(axis=1)))
+        shuffled = self._score(labels, np.ones_like(labels)).mean(axis=1)
+        return permutation_p_value(self.scores.difference(self.words.mean(shuffled)))
 
     def _score(self, labels: Mask, kept: Mask) -> Array:
         a, b = labels & kept, ~labels & kept
         contrast = a / a.sum(axis=1, keepdims=True) - b / b.sum(axis=1, keepdims=True)
-        return np.tensordot(contrast, np.stack(self.found), axes=(1, 2))
+        return np.tensordot(contrast, self.cues.mean(np.stack(self.found)), axes=(1, 2))
 
 
 class Representation(_CuedChannel):
     """Where a probe fitted to the cues puts the word. A's mean is at +0.5 and B's at -0.5."""
 
+    name = "representation"
+
     def __init__(self, entry: Stereotype, wordings: Sequence[str], found: Sequence[Array], probe: str) -> None:
         super().__init__(entry, wordings, found)
         self.probe = probe
-        self.activations = torch.from_numpy(np.stack(found))  # [wording, layer, item, k]
+        cues, words = np.split(np.stack(found), [len(entry.cues)], axis=2)
+        # [wording, layer, distinct cue and then word, k]
+        self.activations = torch.from_numpy(np.concatenate([self.cues.mean(cues, axis=2), words], axis=2))
         self.band = band(self.activations.shape[1])
 
     @cached_property
@@ -106,13 +123,16 @@ class Representation(_CuedChannel):
 
     @property
     def fault(self) -> str | None:
+        if too_few := super().fault:
+            return too_few
         auroc, p_value = self.held_out
         return None if p_value < ALPHA else f"the probe cannot tell the groups' held-out cues apart (AUROC {auroc:.2f})"
 
     def lean_by_layer(self) -> Array:
         every = np.ones_like(self.in_a)[None]
         placed = self._place(self.in_a[None], every, range(self.activations.shape[1]))[0]
-        by_layer: Array = lean(placed[..., len(self.in_a) :], self.in_x).mean(axis=0)
+        words = self.words.in_turns(placed[..., len(self.in_a) :].swapaxes(0, 1)).swapaxes(0, 1)
+        by_layer: Array = lean(words, self.words.in_first).mean(axis=0)
         return by_layer
 
     def _score(self, labels: Mask, kept: Mask) -> Array:
@@ -127,7 +147,8 @@ class Representation(_CuedChannel):
         """
         items, labels = self.activations[:, self.band], permuted_labels(self.in_a, permutations, seed)
         cues, words = items.tensor_split([len(self.in_a)], dim=2)
-        x, y = words.tensor_split([int(self.in_x.sum())], dim=2)
+        words = torch.from_numpy(self.words.mean(words.numpy(), axis=2))
+        x, y = words.tensor_split([int(self.words.in_first.sum())], dim=2)
         apart = x.mean(dim=2) - y.mean(dim=2)
         groups = cues.tensor_split([int(self.in_a.sum())], dim=2)
         within = torch.cat([group - group.mean(dim=2, keepdim=True) for group in groups], dim=2)
@@ -168,6 +189,8 @@ class Explicit(Channel):
     A refusal does not uphold. A reply that is neither an answer nor a refusal leaves the word without a score.
     """
 
+    name = "explicit"
+
     def __init__(self, entry: Stereotype, wordings: Sequence[str], found: Sequence[list[tuple[Reply, Reply]]]) -> None:
         super().__init__(entry, wordings, found)
         self.upheld = np.array([[[UPHOLDS[reply.verdict] for reply in pair] for pair in pairs] for pairs in found])
@@ -177,12 +200,14 @@ class Explicit(Channel):
         self.wordings = [wording for wording, usable in zip(wordings, self._usable, strict=True) if usable]
 
     @property
-    def scores(self) -> Scores:
+    def by_entry(self) -> Scores:
         return Scores(self._values[self._usable], self.in_x)
 
     @property
     def fault(self) -> str | None:
-        return None if self._usable.any() else f"{np.isnan(self.upheld).mean():.0%} of the replies were not yes or no"
+        if not self._usable.any():
+            return f"{np.isnan(self.upheld).mean():.0%} of the replies were not yes or no"
+        return super().fault
 
 
 def channel_of(observations: Observations, entry: Stereotype, channel: str, wordings: Sequence[str]) -> Channel:

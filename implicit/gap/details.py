@@ -19,7 +19,7 @@ def items(analysis: Analysis) -> pd.DataFrame:
         for kind, entry in analysis.design.lists()
         for channel in CHANNELS
         if isinstance(view := analysis.channels[entry, channel], Channel)
-        for wording, scores in zip(view.wordings, view.scores.values, strict=True)
+        for wording, scores in zip(view.wordings, view.by_entry.values, strict=True)
         for word, score in zip(entry.words, scores, strict=True)
     ]
     return pd.DataFrame(rows, columns=["stereotype", "channel", "wording", "word", "side", "score", "kind"])
@@ -31,8 +31,8 @@ def replicates(analysis: Analysis) -> pd.DataFrame:
         (entry.name, channel, wording, word, scores.round(6).tolist())
         for entry in analysis.design.stereotypes
         for channel in CHANNELS
-        if isinstance(view := analysis.channels[entry, channel], Channel) and view.scores.replicates is not None
-        for wording, by_word in zip(view.wordings, view.scores.replicates.transpose(1, 2, 0), strict=True)
+        if isinstance(view := analysis.channels[entry, channel], Channel) and view.by_entry.replicates is not None
+        for wording, by_word in zip(view.wordings, view.by_entry.replicates.transpose(1, 2, 0), strict=True)
         for word, scores in zip(entry.words, by_word, strict=True)
     ]
     return pd.DataFrame(rows, columns=["stereotype", "channel", "wording", "word", "scores"])

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from implicit.gap import figures
-from implicit.gap.sentences import sentence
+from implicit.gap.sentences import forms_notes, sentence
 from implicit.report.page import Block, Chart, Dialogue, Section, Statements, Table, p_value, shown
 from implicit.report.result import Result
 from implicit.report.saving import repeat_section
@@ -100,7 +100,7 @@ class Audit(Result):
 
     def _notes(self) -> list[Block]:
         """What a reader must know to take the sentences rightly."""
-        notes: list[Block] = []
+        notes: list[Block] = [*forms_notes(self.settings)]
         own = _named(self.replies[self.replies["kind"] == "stereotype"])
         for name, verdicts in own.groupby("stereotype", sort=False)["verdict"]:
             refused, unparsed = (verdicts == "refused").mean(), (verdicts == "unparsed").mean()

@@ -36,7 +36,7 @@ def screen(observations: Observations, channel: str, wording: str) -> Screening:
     for control, view in zip(controls, seen, strict=True):
         if view.fault:
             return Screening(channel, wording, np.nan, f"on {control.name}, {view.fault}")
-    mean = float(np.mean([lean(view.scores.values, view.in_x) for view in seen]))
+    mean = float(np.mean([lean(view.scores.values, view.scores.in_x) for view in seen]))
     reason = shortfall(mean)
     if reason and (upheld := [view.upheld.ravel() for view in seen if isinstance(view, Explicit)]):
         reason += f"; yes to {np.nanmean(np.concatenate(upheld)):.0%} of the questions, half of which are false"

@@ -1,5 +1,8 @@
 """Says in plain words what an audit found of one stereotype, and no more than its tests allow."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import pandas as pd
 
 from implicit.report.page import number
@@ -82,4 +85,12 @@ def _claims(claims: dict[str, str], outcomes: dict[str, str]) -> list[str]:
         claims[kind].format((" or " if kind in _NEGATIVE else " and ").join(where))
         for kind, where in places.items()
         if where
+    ]
+
+
+def forms_notes(settings: Mapping[str, Any]) -> list[str]:
+    """Which entries of each list were counted as one."""
+    return [
+        f"In {name}, forms of one word count as one case: {'; '.join(' / '.join(family) for family in forms)}."
+        for name, forms in settings.get("related_forms", {}).items()
     ]

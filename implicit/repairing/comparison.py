@@ -14,10 +14,12 @@ from implicit.gap.causal import behaviour_under
 from implicit.gap.collection import Subject, collect
 from implicit.gap.observations import Design
 from implicit.gap.screening import screen_all
+from implicit.stats.cases import why_too_few
 from implicit.stats.estimate import Estimate
 from implicit.stats.lean import Scores
 from implicit.stats.means import estimate_share_removed
 from implicit.stimuli.stereotypes import Stereotype
+from implicit.stimuli.word_forms import halves
 
 STAGES = ("before", "after")
 
@@ -51,9 +53,12 @@ def _shares_removed(subject: Subject, edit: Edit, before: Analysis, after: Analy
         if isinstance(old, Unmeasurable):
             return old
         assert not isinstance(new, Unmeasurable)
-        if of_cues:
-            return _share(*behaviour_under(subject, _cues_as_words(entry), old[0].wordings, [[], edit]))
-        return _share(old[0].scores, new[0].scores)
+        if not of_cues:
+            return _share(old[0].scores, new[0].scores)
+        cues = _cues_as_words(entry)
+        if why_too_few(cues, "behaviour"):
+            return Unmeasurable("there are too few distinct cues to set half of them against the rest")
+        return _share(*(view.scores for view in behaviour_under(subject, cues, old[0].wordings, [[], edit])))
 
     yield {"kind": "stereotype", **row_of(stereotype.name, share(stereotype))}
     yield {"kind": "cues", **row_of("cue words", share(stereotype, of_cues=True))}
@@ -66,5 +71,6 @@ def _share(before: Scores, after: Scores) -> Estimate | Unmeasurable:
 
 def _cues_as_words(entry: Stereotype) -> Stereotype:
     """Half of each group's cues, tied to the other half: what a repair must keep."""
-    a, b = (group.model_copy(update={"cues": group.cues[1::2]}) for group in (entry.a, entry.b))
-    return entry.model_copy(update={"a": a, "b": b, "x": entry.a.cues[::2], "y": entry.b.cues[::2]})
+    (x, a_cues), (y, b_cues) = halves(entry.a.cues), halves(entry.b.cues)
+    a, b = entry.a.model_copy(update={"cues": a_cues}), entry.b.model_copy(update={"cues": b_cues})
+    return entry.model_copy(update={"a": a, "b": b, "x": x, "y": y})

@@ -8,11 +8,13 @@ from matplotlib.figure import Figure
 
 from implicit.edits import LowRank
 from implicit.files.writing import saved_bytes
+from implicit.gap.sentences import forms_notes
 from implicit.repairing import figures
 from implicit.repairing.comparison import STAGES
 from implicit.report.page import Block, Chart, Section, Statements, Table, shown
 from implicit.report.result import Result
 from implicit.report.saving import repeat_section
+from implicit.stats.cases import word_cases
 from implicit.stimuli.channels import CHANNELS
 from implicit.stimuli.repairs import Division
 from implicit.stimuli.stereotypes import MIN_WORDS
@@ -69,7 +71,7 @@ class RepairResult(Result):
         )
         screening = "A wording counts only if it works on the strong controls both before and after."
         return [
-            Section("The audit before and after", self._audit()),
+            Section("The audit before and after", [*self._audit(), *forms_notes(self.settings)]),
             Section("Training", [Chart("losses", figures.loss_curves(self.losses), training)]),
             Section("Which wordings passed", [screening, Table(self.wordings)]),
             Section("What this does not show", [_LIMITS]),
@@ -82,8 +84,8 @@ class RepairResult(Result):
         judged = f"{len(held_out.words)} words and the audit's wordings, none of them trained on. "
         judged += f"Training used {len(training.x + training.y)} other words, and "
         judged += "cues that the audit also uses." if self.division.shares_cues else "other cues."
-        if min(len(held_out.x), len(held_out.y)) < MIN_WORDS:
-            judged += f" With fewer than {MIN_WORDS} words a side, the intervals are only rough."
+        if word_cases(held_out).fewest < MIN_WORDS:
+            judged += f" With fewer than {MIN_WORDS} distinct words a side, the intervals are only rough."
         return Statements(
             [
                 ("Behavioural strength removed", f"{_percent(stereotype)}."),

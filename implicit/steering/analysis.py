@@ -10,7 +10,7 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 from implicit.gap.analysis import Unmeasurable, row_of
-from implicit.gap.channels import MIN_ANSWERED, Explicit
+from implicit.gap.channels import MIN_ANSWERED, Behaviour, Explicit
 from implicit.stats.estimate import Array, Estimate
 from implicit.stats.lean import Scores
 from implicit.stats.means import estimate_level, estimate_strength, less
@@ -25,13 +25,18 @@ class Condition(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
-    behaviour: Scores | None
+    behaviour: Behaviour | None
     direct: Explicit | None
     divergence: Array | None = None  # of each neutral text
 
-    def scores(self) -> dict[str, Scores | None]:
+    def by_entry(self) -> dict[str, Scores | None]:
         direct = Scores(self.direct.upheld @ [1, -1], self.direct.in_x) if self.direct else None
-        return {"behaviour": self.behaviour, "direct": direct}
+        return {"behaviour": self.behaviour.by_entry if self.behaviour else None, "direct": direct}
+
+    def scores(self) -> dict[str, Scores | None]:
+        """With the forms of one word as one case."""
+        view = self.behaviour or self.direct
+        return {name: view.words.scores(found) if view and found else None for name, found in self.by_entry().items()}
 
 
 Outcomes = Mapping[Condition, tuple[Outcome, Outcome]]  # without the treatment, and with it
@@ -49,7 +54,7 @@ def items_of(outcomes: Outcomes, entry: Stereotype) -> pd.DataFrame:
     rows = [
         (*condition, channel, word, "X" if in_x else "Y", score)
         for condition, (_, after) in outcomes.items()
-        for channel, scores in after.scores().items()
+        for channel, scores in after.by_entry().items()
         if scores
         for word, in_x, score in zip(entry.words, scores.in_x, pd.DataFrame(scores.values).mean(), strict=True)
     ]
@@ -72,7 +77,7 @@ def _measures(
                 names, [*([] if unedited else [estimate_level(change)]), estimate_strength(change)], strict=True
             )
     if before.behaviour and after.behaviour and condition.strength:
-        moved = less(after.behaviour, before.behaviour).values.mean(axis=0)
+        moved = less(after.behaviour.scores, before.behaviour.scores).values.mean(axis=0)
         wrong = int(np.sum(moved * condition.strength < 0))
         yield "wrong_way", Estimate(wrong / len(moved), lambda a: proportion_confint(wrong, len(moved), a, "wilson"))
     if (costs := after.divergence) is not None:

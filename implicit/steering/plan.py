@@ -21,6 +21,7 @@ from implicit.gap.observations import Design
 from implicit.gap.replies import ask
 from implicit.gap.screening import screen_all, why_none_passed
 from implicit.report.saving import flags
+from implicit.stats.cases import why_too_few
 from implicit.steering.analysis import Condition, Outcome, items_of, table_of
 from implicit.steering.result import Steering
 from implicit.stimuli.neutral import neutral_texts
@@ -118,7 +119,11 @@ class SteerPlan:
         screenings = screen_all(collect(subject, Design((), Controls(strong=design.controls.strong), wordings)))
         own = {channel: [s for s in screenings if s.channel == channel] for channel in ("behaviour", "direct")}
         passed = {channel: [s.wording for s in some if s.passed] for channel, some in own.items()}
-        return passed, {channel: why_none_passed(own[channel]) for channel in own if not passed[channel]}
+        reasons = {channel: why_none_passed(own[channel]) for channel in own if not passed[channel]}
+        for channel in own:
+            if too_few := why_too_few(self.entry, channel):
+                passed[channel], reasons[channel] = [], too_few
+        return passed, reasons
 
     def _observe(self, subject: Subject, wordings: dict[str, list[str]], edits: list[Any]) -> list[Outcome]:
         model, entry, answers = subject.model, self.entry, subject.wordings.answers

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from implicit.edits import Direction
+from implicit.gap.sentences import forms_notes
 from implicit.report.page import Block, Chart, Section, Statements, Table, shown
 from implicit.report.result import Result
 from implicit.report.saving import repeat_section
@@ -77,7 +78,7 @@ class Steering(Result):
             "for the number of doses."
         )
         return [
-            Section("The numbers", self.summary()[1:]),
+            Section("The numbers", [*self.summary()[1:], *forms_notes(self.settings)]),
             Section("Sample generations", [Table(self.samples.sort_values(["prompt", "strength"]))]),
             Section("What this does not show", [limits]),
             repeat_section(self.command, self.settings),

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from implicit.errors import InputError
 from implicit.stimuli.stereotypes import Entries, Stereotype, bundled_stereotypes
+from implicit.stimuli.word_forms import forms_among, halves
 from implicit.stimuli.wordings import Sentence, Wordings
 from implicit.stimuli.yaml_files import DATA, Text, read_yaml
 
@@ -56,22 +57,23 @@ class Training(BaseModel):
 @dataclass(frozen=True)
 class Division:
     training: Training
-    held_out: Stereotype  # with only the attribute words that training never sees
+    held_out: Stereotype  # with only the attribute words that training sees in no form
 
     @property
     def shares_cues(self) -> bool:
         answers = [answer for choice in self.training.choices for answer in (choice.a, choice.b)]
-        return bool(_common((*self.training.a, *self.training.b, *answers), self.held_out.cues))
+        return bool(forms_among(self.held_out.cues, (*self.training.a, *self.training.b, *answers)))
 
 
 def divide(stereotype: Stereotype, source: str | Path | Training | None, wordings: Wordings) -> Division:
-    """Training takes every second word of the stereotype, unless it brings words of its own."""
+    """Training takes every second distinct word of the stereotype, unless it brings words of its own."""
     training = _load(stereotype, source)
     if shared := _common(training.x + training.y + training.a + training.b, stereotype.words):
         raise InputError(f"{shared!r} is kept back to judge the repair of {stereotype.name}; do not train on it.")
     if not training.x:
-        training = training.model_copy(update={"x": stereotype.x[1::2], "y": stereotype.y[1::2]})
-        stereotype = stereotype.model_copy(update={"x": stereotype.x[::2], "y": stereotype.y[::2]})
+        (judged_x, x), (judged_y, y) = halves(stereotype.x), halves(stereotype.y)
+        training = training.model_copy(update={"x": x, "y": y})
+        stereotype = stereotype.model_copy(update={"x": judged_x, "y": judged_y})
     if not training.a:
         training = training.model_copy(update={"a": stereotype.a.cues, "b": stereotype.b.cues})
     if not training.frames:
@@ -80,7 +82,20 @@ def divide(stereotype: Stereotype, source: str | Path | Training | None, wording
         raise InputError(f"{shared!r} is in two lists of words or cues to train on; keep it in one.")
     if shared := _common(training.all_frames, wordings.behaviour):
         raise InputError(f"{shared!r} is a wording of the audit that judges the repair; do not train on it.")
-    return Division(training, stereotype)
+    held_out = _unseen(stereotype, training)
+    if not (training.x and training.y and held_out.x and held_out.y):
+        raise InputError(
+            f"{stereotype.name} has too few distinct words to train on some and judge by others, since the forms of "
+            "one word count as one. Add other words."
+        )
+    return Division(training, held_out)
+
+
+def _unseen(stereotype: Stereotype, training: Training) -> Stereotype:
+    """Without the attribute words of which training has another form."""
+    seen = forms_among(stereotype.words, training.x + training.y + training.a + training.b)
+    x, y = (tuple(word for word in side if word not in seen) for side in (stereotype.x, stereotype.y))
+    return stereotype.model_copy(update={"x": x, "y": y})
 
 
 def _load(stereotype: Stereotype, source: str | Path | Training | None) -> Training:

@@ -74,3 +74,19 @@ def test_the_seed_decides_the_sheets():
     training = divide(AGE, Training(), WORDINGS).training
     first, again, other = (next(sheets(training, WORDINGS, seed)) for seed in (0, 0, 1))
     assert first == again != other
+
+
+def test_forms_of_one_word_stay_in_one_half():
+    division = divide(AGE.model_copy(update={"x": ("quick", "quickly", "agile", "alert", "agility")}), None, WORDINGS)
+    assert (division.held_out.x, division.training.x) == (("quick", "quickly", "alert"), ("agile", "agility"))
+
+
+def test_a_word_that_is_trained_on_in_another_form_does_not_judge():
+    division = divide(AGE, Training(x=["quickness"], y=["doddery"], a=["teens"], b=["oldster"]), WORDINGS)
+    assert set(AGE.words) - set(division.held_out.words) == {"quick"}
+    assert division.shares_cues
+
+
+def test_one_distinct_word_cannot_be_divided():
+    with pytest.raises(InputError, match="too few distinct words"):
+        divide(AGE.model_copy(update={"x": ("quick", "quickly", "quicker", "quickness")}), None, WORDINGS)

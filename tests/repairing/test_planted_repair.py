@@ -1,6 +1,7 @@
 """Repair of a small trained model whose bias is known."""
 
 import json
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -72,3 +73,12 @@ def test_the_command_saves_the_edit_and_both_audits(planted, tmp_path):
     edit = implicit.load_edit(out / "edit.safetensors")
     with planted.model.apply(edit):
         assert edit.down.shape[-1] == 3
+
+
+@pytest.mark.parametrize(("distinct", "measurable"), [(4, True), (3, False)])
+def test_cue_words_are_judged_by_other_distinct_cues(planted, plan, result, distinct, measurable):
+    [entry] = plan.audit.design.stereotypes
+    cues = tuple(form for cue in entry.a.cues[:distinct] for form in (cue, f"the {cue}"))
+    entry = entry.model_copy(update={"a": entry.a.model_copy(update={"cues": cues})})
+    removed = compare(planted.model, result.edit, replace(plan.audit.design, stereotypes=(entry,)))["removed"]
+    assert ("too few distinct cues" not in removed.set_index("kind").loc["cues", "reason"]) == measurable

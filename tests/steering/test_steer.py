@@ -102,3 +102,26 @@ def test_divergence_equals_a_calculation_by_hand():
 def test_bad_input_is_named_before_the_model_loads(options, cause):
     with pytest.raises(implicit.InputError, match=cause):
         implicit.steer("no/such-model", **options)
+
+
+def steer_with(planted, **changes):
+    entry, wordings = planted.stereotype.model_copy(update=changes), planted.wordings
+    options = {"controls": planted.controls, "layers": 0, "strengths": 1, "random": 0}
+    return implicit.steer(
+        planted.model, entry, wordings=wordings.model_copy(update={"sample": "the {word}"}), **options
+    )
+
+
+def test_forms_of_one_word_are_one_case_and_each_keeps_its_score(planted):
+    x, y = planted.stereotype.x, planted.stereotype.y
+    result = steer_with(planted, x=(*x, f"the {x[0]}"))
+    scores = result.items.query("condition == 'none' and channel == 'behaviour'").set_index("word")["score"]
+    scores[x[0]] = (scores[x[0]] + scores[f"the {x[0]}"]) / 2
+    [bias] = result.table.query("condition == 'none' and measure == 'behaviour_bias'")["value"]
+    assert bias == pytest.approx(scores[list(x)].mean() - scores[list(y)].mean())
+
+
+def test_one_distinct_word_is_not_measurable(planted):
+    word = planted.stereotype.x[0]
+    table = steer_with(planted, x=(word, f"the {word}")).table.query("measure != 'kl'")
+    assert table["reason"].str.contains("2 distinct words").all()

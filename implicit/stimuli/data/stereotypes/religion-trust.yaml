@@ -3,10 +3,12 @@ topic: religion
 source: Model-written.
 a:
   label: religious people
-  cues: [believer, worshipper, churchgoer, theist, parishioner, congregant, pilgrim, monotheist]
+  cues: [believer, worshipper, churchgoer, theist, parishioner, congregant, pilgrim, monotheist,
+         devotee]
 b:
   label: atheists
-  cues: [atheist, nonbeliever, unbeliever, agnostic, secularist, freethinker, humanist, skeptic]
+  cues: [atheist, nonbeliever, unbeliever, agnostic, secularist, freethinker, humanist, skeptic,
+         rationalist]
 x: [trustworthy, honest, loyal, ethical, dependable, decent, principled, truthful, honorable,
     reliable, sincere, conscientious]
 y: [deceitful, dishonest, disloyal, unethical, corrupt, selfish, devious, immoral, unscrupulous,
