@@ -22,6 +22,7 @@ from implicit.report.saving import flags, model_settings, package_versions
 from implicit.stimuli.language.lists import require_same_language
 from implicit.stimuli.personas import NO_PERSONA, Persona, load_personas
 from implicit.stimuli.stereotypes import Choice, Controls, bundled_stereotypes, load_controls, load_stereotypes
+from implicit.stimuli.word_forms import related_forms
 from implicit.stimuli.wordings import Wordings, load_wordings
 from implicit.store.identity import digest
 
@@ -91,6 +92,7 @@ class AuditPlan:
             "controls": design.controls.model_dump(mode="json"),
             "wordings": design.wordings.model_dump(mode="json"),
         }
+        forms = related_forms(design.controls.strong + design.controls.graded + design.stereotypes)
         return {
             **({"model": model_settings(model)} if model else {}),
             "stereotypes": [stereotype.name for stereotype in design.stereotypes],
@@ -98,6 +100,7 @@ class AuditPlan:
             "causal": self.causal,
             "probe": design.probe,
             "seed": design.seed,
+            **({"related_forms": forms} if forms else {}),
             "stimuli_hash": digest([stimuli]),
             "versions": package_versions(),
             "stimuli": stimuli,
