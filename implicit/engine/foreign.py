@@ -34,7 +34,7 @@ class ForeignHook:
 
     @property
     def is_torch_hook(self) -> bool:
-        return self.key != "forward"
+        return bool(self.key != "forward")
 
 
 def foreign_hooks(network: nn.Module) -> list[ForeignHook]:

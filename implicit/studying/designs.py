@@ -103,7 +103,8 @@ class Design(BaseModel):
             used |= slots
         if unused := (varied | fixed) - used:
             raise SlotError(f"no template has the slot {{{min(unused)}}}; add it, or remove its values", min(unused))
-        for values in (*self.items, *self._given_arms.values()):
+        fillings: list[Mapping[str, Any]] = [*self.items, *self._given_arms.values()]
+        for values in fillings:
             for slot, given in values.items():
                 _check_value(slot, [given] if isinstance(given, str) else given, used)
 
