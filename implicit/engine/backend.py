@@ -4,9 +4,8 @@ The other back ends inherit from this one. They change how the model is called (
 found and hooked (`_find`, `_hook`); everything else is written once.
 """
 
-import inspect
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Self
@@ -18,13 +17,14 @@ from torch import Tensor, nn
 from implicit.engine import adapters, architectures
 from implicit.engine.abilities import Abilities
 from implicit.engine.alarms import Alarms
-from implicit.engine.batch import Batch, Packing
+from implicit.engine.batch import Batch
 from implicit.engine.examining import Examiner
 from implicit.engine.foreign import foreign_hooks, suspended
 from implicit.engine.gpu.graphs import Recorder
 from implicit.engine.gpu.support import without_cudnn_attention
 from implicit.engine.gpu.transfers import sent
 from implicit.engine.hooks import Visitor, bypassed, evaluating, is_hooked, on_input, on_output
+from implicit.engine.inputs import model_inputs
 from implicit.engine.kernels import fast_products
 from implicit.engine.shortcuts import Shortcuts
 from implicit.engine.sites import PROBE, Site, after_virtual_tokens, by_token, laid_out_like, token_axis
@@ -289,20 +289,8 @@ class TransformersBackend:
         hooks.enter_context(on_output(mlp, spread))
 
     def _forward(self, batch: Batch) -> Any:
-        inputs: dict[str, Any] = {"use_cache": batch.memory is not None, **(batch.memory or {})}
-        if batch.is_real is not None:
-            inputs |= self._left_padding(batch.is_real, batch.tokens.shape[1])
-        shortcuts = self._calls[-1].shortcuts
-        with ExitStack() as kernels:
-            if batch.packing:
-                packing = batch.packing.on(self.device)
-                inputs = {"position_ids": packing.positions, "past_key_values": packing.pool, "use_cache": True}
-                if shortcuts and not torch.is_grad_enabled():
-                    inputs |= kernels.enter_context(shortcuts.taken(packing))
-                else:
-                    inputs["attention_mask"] = self._masks(packing)
-            if self.network.dtype == torch.float32:
-                kernels.enter_context(fast_products(self.device))
+        products = fast_products(self.device) if self.network.dtype == torch.float32 else nullcontext()
+        with model_inputs(self.network, batch, self._calls[-1].shortcuts, self.device) as inputs, products:
             output = self._call(sent(batch.tokens, self.device), {"return_dict": True, **inputs})
         if batch.memory is not None:
             batch.memory.update({name: output[name] for name in _CACHE_NAMES if name in output})
@@ -313,14 +301,3 @@ class TransformersBackend:
 
     def _call(self, tokens: Tensor, inputs: dict[str, Any]) -> Any:
         return self.network(input_ids=tokens, **inputs)
-
-    def _left_padding(self, is_real: Tensor, new: int) -> dict[str, Tensor]:
-        mask = sent(is_real.long(), self.device)
-        if "position_ids" not in inspect.signature(architectures.find_decoder(self.network).forward).parameters:
-            return {"attention_mask": mask}
-        return {"attention_mask": mask, "position_ids": (mask.cumsum(dim=1) - 1).clamp(min=0)[:, -new:]}
-
-    def _masks(self, packing: Packing) -> Tensor | dict[str, Tensor]:
-        mask = partial(packing.mask, dtype=self.network.dtype)
-        windows = architectures.attention_windows(self.network)
-        return {kind: mask(window) for kind, window in windows.items()} if isinstance(windows, dict) else mask(windows)

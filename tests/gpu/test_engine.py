@@ -1,6 +1,7 @@
 """The engine on a GPU, against transformers there and against itself on the CPU."""
 
 import gc
+import pickle
 
 import pytest
 import torch
@@ -222,3 +223,4 @@ def test_repeated_generation_holds_no_more_memory(replays):
         gc.enable()
     assert replays
     assert held[-1] == held[2]
+    assert pickle.loads(pickle.dumps(model)).generate(MANY, 10) == model.generate(MANY, 10)

@@ -21,6 +21,9 @@ class Recorder:
         self.device = device
         self._latest: torch.cuda.CUDAGraph | None = None  # a pool lives only as long as a graph in it
 
+    def __reduce__(self) -> tuple[type["Recorder"], tuple[torch.device]]:
+        return Recorder, (self.device,)  # a graph cannot be copied, and a model that is sent to a worker must be
+
     def record(self, function: Callable[[], Tensor]) -> tuple[torch.cuda.CUDAGraph, Tensor]:
         """The graph, and the tensor that each replay fills."""
         graph = torch.cuda.CUDAGraph()
